@@ -1,0 +1,1 @@
+//! Internal to cuda-inline: toolkit discovery, NVRTC, linking and the disk cache.

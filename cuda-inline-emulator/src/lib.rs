@@ -1,0 +1,1 @@
+//! Internal to cuda-inline: runs PTX on the CPU and finds memory bugs and races.

@@ -1,0 +1,1 @@
+//! Internal to cuda-inline: the cuda! and #[kernel] macros.

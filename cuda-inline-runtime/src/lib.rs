@@ -1,0 +1,1 @@
+//! Internal to cuda-inline: loads and launches kernels.

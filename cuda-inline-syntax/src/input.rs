@@ -1,0 +1,29 @@
+//! What the front end is asked to read.
+
+use std::path::PathBuf;
+
+/// One block of CUDA C++ and the settings that change how it reads.
+#[derive(Clone, Debug, Default)]
+pub struct Input {
+    /// The root text: what stands in the Rust file.
+    pub text: String,
+    /// Where the root text's quoted includes are looked up, in order, before `include_dirs`.
+    pub root_dirs: Vec<PathBuf>,
+    /// The `-I` folders.
+    pub include_dirs: Vec<PathBuf>,
+    /// The `-D` and `-U` flags, in order.
+    pub macros: Vec<MacroFlag>,
+    /// Kernel instances to resolve, such as `reduce<float, 256>` or `ns::step<float>(float4*, int)`.
+    pub instances: Vec<String>,
+    /// Expressions that will be compiled after the text, so that what they name must be kept.
+    pub mentions: Vec<String>,
+}
+
+/// A macro set from the command line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum MacroFlag {
+    /// What follows `-D`: `NAME`, `NAME=value` or `NAME(x)=value`.
+    Define(String),
+    /// What follows `-U`.
+    Undefine(String),
+}

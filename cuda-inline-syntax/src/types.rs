@@ -1,0 +1,141 @@
+//! C++ types, with every alias resolved.
+
+/// A resolved type without its top-level qualifiers.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    /// `void`.
+    Void,
+    /// An arithmetic type.
+    Scalar(Scalar),
+    /// A type that CUDA's own headers declare.
+    Library(Library),
+    /// A pointer. The qualifiers are the pointee's.
+    Pointer(Box<Type>, Qualifiers),
+    /// An array. Its length is an [`Argument::Value`] or an [`Argument::Parameter`].
+    Array(Box<Type>, Box<Argument>),
+    /// An index into [`Unit::records`](crate::Unit::records), with every template argument,
+    /// defaults filled in.
+    Record(usize, Vec<Argument>),
+    /// An index into [`Unit::enums`](crate::Unit::enums).
+    Enum(usize),
+    /// A type parameter of the enclosing template, by position.
+    Parameter(usize),
+    /// A type that the front end cannot see into.
+    Unknown {
+        /// How to name it from the global scope, with `$0`, `$1`, … for the enclosing template's
+        /// parameters.
+        spelling: String,
+        /// Why, as a lower-case clause for an error message.
+        reason: String,
+    },
+}
+
+/// The qualifiers of a pointee.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Qualifiers {
+    /// `const`.
+    pub is_const: bool,
+    /// `volatile`.
+    pub is_volatile: bool,
+    /// `__restrict__`, on a pointee that is itself a pointer.
+    pub is_restrict: bool,
+}
+
+/// An arithmetic type. `int64_t` is `LongLong`, as in the header shims.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Scalar {
+    Bool,
+    Char,
+    SignedChar,
+    UnsignedChar,
+    Short,
+    UnsignedShort,
+    Int,
+    UnsignedInt,
+    Long,
+    UnsignedLong,
+    LongLong,
+    UnsignedLongLong,
+    Int128,
+    UnsignedInt128,
+    /// `size_t` and `uintptr_t`.
+    Size,
+    /// `ptrdiff_t`, `intptr_t` and `ssize_t`.
+    PtrDiff,
+    Float,
+    Double,
+}
+
+/// A type that CUDA's own headers declare.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Library {
+    /// The name that aliases lead to: `__half` for `half`, `float2` for `cuFloatComplex`,
+    /// `curandStateXORWOW` for `curandState`.
+    pub name: &'static str,
+    /// What sort of type it is.
+    pub kind: LibraryKind,
+    /// Its size in bytes.
+    pub size: u64,
+    /// Its alignment in bytes.
+    pub align: u64,
+}
+
+/// The sorts of [`Library`] type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LibraryKind {
+    /// `char1` to `double4`, and `dim3`.
+    Vector,
+    /// `__half`, `__half2`, `__nv_bfloat16`, `__nv_bfloat162`, `__nv_fp8_e4m3` and `__nv_fp8_e5m2`.
+    Narrow,
+    /// `cudaTextureObject_t` and `cudaSurfaceObject_t`.
+    Handle,
+    /// `CUtensorMap`, whose alignment depends on the toolkit; the larger is given.
+    TensorMap,
+    /// Anything else of known size, such as cuRAND's states.
+    Opaque,
+}
+
+/// A template argument or an array length.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Argument {
+    /// A type.
+    Type(Type),
+    /// An integer, a `bool` or an enumerator, by value.
+    Value(i128),
+    /// A value parameter of the enclosing template, by position.
+    Parameter(usize),
+}
+
+/// One parameter of a template.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TemplateParameter {
+    /// Its name, if it has one.
+    pub name: Option<String>,
+    /// What it takes.
+    pub kind: TemplateParameterKind,
+}
+
+/// What a template parameter takes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum TemplateParameterKind {
+    /// A type.
+    Type,
+    /// A value of an integer, `bool` or enum type.
+    Value(Type),
+    /// Anything else, such as a pack or a function pointer, with the reason as a lower-case clause.
+    Other(String),
+}
+
+/// Where the bytes of a type without template parameters lie.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Layout {
+    /// `sizeof`.
+    pub size: u64,
+    /// `alignof`.
+    pub align: u64,
+    /// A record's fields, inherited ones first, each with its offset and with template arguments
+    /// substituted. `None` for other types, and for a record whose fields cannot all be named
+    /// from outside: a union, or one with bit-fields, anonymous or private members.
+    pub fields: Option<Vec<(crate::Field, u64)>>,
+}
