@@ -1,1 +1,40 @@
 //! Internal to cuda-inline: toolkit discovery, NVRTC, linking and the disk cache.
+//!
+//! A [`Request`] goes in and an [`Artifact`] comes out, through [`compile`] or [`Cache::fetch`].
+//! The request is both the compiler's only input and what the cache key is made from, so nothing
+//! that is not hashed can change a result. Nothing here needs a GPU or a driver.
+
+mod arch;
+mod artifact;
+mod cache;
+mod compile;
+mod diagnostic;
+mod dirs;
+mod error;
+mod flags;
+mod hash;
+mod link;
+mod native;
+pub mod probe;
+pub mod report;
+mod request;
+mod resources;
+pub mod shims;
+mod sources;
+mod toolkit;
+mod version;
+pub mod wire;
+
+pub use arch::Arch;
+pub use artifact::Artifact;
+pub use cache::{Cache, Fetched};
+pub use compile::compile;
+pub use diagnostic::{Diagnostic, Severity};
+pub use dirs::setup_dir;
+pub use error::Error;
+pub use hash::sha256;
+pub use request::{Goal, Library, Request};
+pub use resources::Resources;
+pub use sources::SOURCE_NAME;
+pub use toolkit::Toolkit;
+pub use version::Version;

@@ -1,0 +1,194 @@
+//! The pipeline: check the request, choose a toolkit, run NVRTC, link.
+
+use crate::flags::Flags;
+use crate::native::{self, Nvrtc, Output, Status};
+use crate::sources::{Sources, restore_names};
+use crate::toolkit::{Need, Target};
+use crate::{Artifact, Error, Goal, Request, Toolkit, Version, diagnostic, hash, link};
+use std::sync::Arc;
+
+/// Compiles `request` with the first toolkit that knows its architecture. No cache is used.
+pub fn compile(request: &Request) -> Result<Artifact, Error> {
+    Job::plan(request, None)?.run()
+}
+
+/// A request with its flags checked and its toolkit chosen. Making one loads no library.
+pub(crate) struct Job<'a> {
+    pub request: &'a Request,
+    pub flags: Flags,
+    pub toolkit: Arc<Toolkit>,
+    pub need: Need,
+}
+
+impl<'a> Job<'a> {
+    pub fn plan(request: &'a Request, driver: Option<Version>) -> Result<Job<'a>, Error> {
+        let flags = Flags::of(request)?;
+        let need = Need {
+            arch: request.arch,
+            driver,
+            linker: flags.links(request.goal),
+            device_runtime: request.device_runtime && request.goal == Goal::Cubin,
+        };
+        let toolkit = need.choose()?;
+        Ok(Job {
+            request,
+            flags,
+            toolkit,
+            need,
+        })
+    }
+
+    pub fn run(&self) -> Result<Artifact, Error> {
+        let sources = Sources::of(self.request)?;
+        native::sheltered(|| {
+            let nvrtc = self.toolkit.load_nvrtc()?;
+            let target = self.need.target(&self.toolkit, &nvrtc.architectures())?;
+            let mut output = self.run_nvrtc(nvrtc, &sources, target)?;
+            let lto_ir = std::mem::take(&mut output.lto_ir);
+            let mut artifact = self.accept(output, target)?;
+            if self.need.linker {
+                link::link(self, &lto_ir, &mut artifact)?;
+            }
+            Ok(artifact)
+        })
+    }
+
+    fn run_nvrtc(&self, nvrtc: &Nvrtc, sources: &Sources, target: Target) -> Result<Output, Error> {
+        let mut options = self.options(target);
+        let required = options.len();
+        options.extend(self.optional_options());
+        loop {
+            let output = nvrtc.compile(sources, &options)?;
+            // Asking beats a table of versions, and a refusal takes microseconds.
+            let unknown = options[required..].iter().position(|option| {
+                matches!(output.status, Status::BadOption) && output.log.contains(option.as_str())
+            });
+            match unknown {
+                Some(index) => options.remove(required + index),
+                None => return Ok(output),
+            };
+        }
+    }
+
+    /// The user's flags, and those of ours that every NVRTC has. None of ours changes numerics.
+    fn options(&self, target: Target) -> Vec<String> {
+        let (flags, goal) = (&self.flags, self.request.goal);
+        let mut options = flags.list.clone();
+        let mut add = |option: &str| options.push(option.to_owned());
+        if self.makes_cubin(target) {
+            add(&format!("--gpu-architecture={}", target.arch()));
+            add("--ptxas-options=-v");
+        } else {
+            add(&format!(
+                "--gpu-architecture={}",
+                target.arch().virtual_name()
+            ));
+        }
+        if flags.lto && goal == Goal::Cubin {
+            add("--dlink-time-opt");
+        }
+        if flags.relocatable {
+            add("--relocatable-device-code=true");
+        }
+        if !flags.has("--std") {
+            add("--std=c++17");
+        }
+        if !flags.has("--device-debug") && !flags.has("--generate-line-info") {
+            add("--generate-line-info");
+        }
+        // `cuda.h` needs this, as do the unannotated `constexpr` functions that nvcc lets through.
+        if !flags.has("--device-as-default-execution-space") {
+            add("--device-as-default-execution-space");
+        }
+        for folder in self.toolkit.include_dirs() {
+            add(&format!("--include-path={}", folder.display()));
+        }
+        options
+    }
+
+    /// Flags that only some versions of NVRTC have.
+    fn optional_options(&self) -> Vec<String> {
+        let seed = hash::sha256(&[self.request.source.as_bytes()]);
+        let mut options = vec![
+            // Otherwise NVRTC loads and initialises the driver, to use the driver's cache.
+            "--no-cache".to_owned(),
+            // Otherwise it lifts the stack limit of the whole process.
+            "--modify-stack-limit=false".to_owned(),
+            // Otherwise names in anonymous namespaces can hold the process id.
+            format!("--frandom-seed=0x{}", hash::hex(&seed[..4])),
+        ];
+        if self.request.goal == Goal::Syntax {
+            options.push("--fdevice-syntax-only".to_owned());
+        }
+        options.retain(|option| !self.flags.has(option.split('=').next().unwrap_or(option)));
+        options
+    }
+
+    fn makes_cubin(&self, target: Target) -> bool {
+        self.request.goal == Goal::Cubin && matches!(target, Target::Exact(_))
+    }
+
+    /// Turns NVRTC's output into an artifact or an error.
+    fn accept(&self, output: Output, target: Target) -> Result<Artifact, Error> {
+        let (log, ptx) = (tidy_log(&output.log), restore_names(&output.ptx));
+        match output.status {
+            Status::Compiled => {}
+            Status::BadOption => {
+                let (version, why) = (self.toolkit.version(), log.replace("nvrtc: error: ", ""));
+                let message = format!("NVRTC {version} refuses a flag: {}", why.trim());
+                return Err(Error::Invalid(message));
+            }
+            Status::Failed(name) => {
+                let log = log + &self.toolkit.missing_header_hint(&output.log);
+                return Err(diagnostic::failure(
+                    &log,
+                    &ptx,
+                    &format!("NVRTC failed with {name}"),
+                ));
+            }
+        }
+        let lowered = output
+            .lowered
+            .into_iter()
+            .zip(&self.request.names)
+            .map(|(lowered, name)| {
+                let summary = format!("`{name}` names no kernel or device variable");
+                lowered.ok_or_else(|| diagnostic::failure(&log, &ptx, &summary))
+            });
+        let lowered = lowered.collect::<Result<_, _>>()?;
+        let cubin = if self.makes_cubin(target) {
+            output.cubin
+        } else {
+            Vec::new()
+        };
+        Ok(Artifact {
+            cubin,
+            ptx,
+            lowered,
+            log,
+        })
+    }
+}
+
+/// The log with the request's own file names, and without the timings that would make two builds of
+/// one source differ.
+pub(crate) fn tidy_log(log: &str) -> String {
+    let log = restore_names(log.trim());
+    let lines = log
+        .lines()
+        .filter(|line| !line.contains(": Compile time = "));
+    lines.flat_map(|line| [line, "\n"]).collect()
+}
+
+/// The options that `request` is compiled with, one to a line; with no toolkit, the user's own.
+pub(crate) fn describe_options(request: &Request) -> String {
+    let options = match Job::plan(request, None) {
+        Ok(job) => [
+            job.options(Target::Exact(request.arch)),
+            job.optional_options(),
+        ]
+        .concat(),
+        Err(_) => Flags::of(request).map_or_else(|_| request.flags.clone(), |flags| flags.list),
+    };
+    options.iter().flat_map(|option| [option, "\n"]).collect()
+}

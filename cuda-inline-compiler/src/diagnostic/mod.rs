@@ -1,0 +1,123 @@
+//! Errors and warnings, read out of the tools' logs.
+
+mod demangle;
+mod parse;
+mod ptx_position;
+
+pub(crate) use parse::parse;
+
+use crate::{Error, resources};
+use std::fmt;
+
+/// A runaway template can write half a megabyte of log, of which only the start helps.
+const MAX_LOG_BYTES: usize = 16 * 1024;
+const MAX_LINE_BYTES: usize = 2000;
+const MAX_NOTES: usize = 24;
+
+/// Whether a diagnostic stops the compile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Severity {
+    /// It does.
+    Error,
+    /// It does not.
+    Warning,
+}
+
+/// One error or warning from the compiler, the assembler or the linker.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    /// Error or warning.
+    pub severity: Severity,
+    /// The file, as `#line` or the header's name spells it. For a source with no `#line` it is
+    /// [`SOURCE_NAME`](crate::SOURCE_NAME).
+    pub file: Option<String>,
+    /// The line, from 1.
+    pub line: Option<u32>,
+    /// The byte in that line, from 0. Early CUDA 12 releases give none.
+    pub column: Option<u32>,
+    /// What is wrong.
+    pub message: String,
+    /// What the tool added: overload candidates, the chain of instantiations.
+    pub notes: Vec<String>,
+}
+
+impl Diagnostic {
+    fn unplaced(severity: Severity, message: &str) -> Diagnostic {
+        Diagnostic {
+            severity,
+            file: None,
+            line: None,
+            column: None,
+            message: clip(message),
+            notes: Vec::new(),
+        }
+    }
+
+    fn add_note(&mut self, note: &str) {
+        // The end of a long chain is the user's own code, so the middle goes.
+        if self.notes.len() == MAX_NOTES {
+            self.notes.remove(MAX_NOTES / 2);
+            self.notes[MAX_NOTES / 2] = "...".to_owned();
+        }
+        self.notes.push(clip(note));
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if let (Some(file), Some(line)) = (&self.file, self.line) {
+            write!(f, "{file}:{line}:")?;
+            match self.column {
+                Some(column) => write!(f, "{}: ", column + 1)?,
+                None => f.write_str(" ")?,
+            }
+        }
+        match self.severity {
+            Severity::Error => write!(f, "error: {}", self.message)?,
+            Severity::Warning => write!(f, "warning: {}", self.message)?,
+        }
+        self.notes
+            .iter()
+            .try_for_each(|note| write!(f, "\n  {note}"))
+    }
+}
+
+/// The error for a tool that failed with `log`; `summary` stands in if the log names no error.
+pub(crate) fn failure(log: &str, ptx: &str, summary: &str) -> Error {
+    let mut diagnostics = parse(log, ptx);
+    let mut log = readable(log, ptx);
+    if !diagnostics.iter().any(|d| d.severity == Severity::Error) {
+        let mut error = Diagnostic::unplaced(Severity::Error, summary);
+        if diagnostics.is_empty() {
+            log.lines().for_each(|line| error.add_note(line));
+        }
+        diagnostics.push(error);
+        log = format!("{log}\nerror: {summary}").trim_start().to_owned();
+    }
+    Error::Failed { log, diagnostics }
+}
+
+/// The log without its resource reports, with C++ names and positions, and cut to length.
+fn readable(log: &str, ptx: &str) -> String {
+    let mut out = String::new();
+    let mut lines = log.lines().filter(|line| !resources::is_report(line));
+    while let Some(line) = lines.next() {
+        if out.len() > MAX_LOG_BYTES {
+            out += &format!("... and {} more lines", lines.count() + 1);
+            break;
+        }
+        match parse::back_end_line(line, ptx) {
+            Some(diagnostic) => out += &diagnostic.to_string(),
+            None => out += &clip(line),
+        }
+        out.push('\n');
+    }
+    out.trim_end().to_owned()
+}
+
+fn clip(line: &str) -> String {
+    match line.char_indices().find(|(at, _)| *at >= MAX_LINE_BYTES) {
+        Some((end, _)) => format!("{}...", &line[..end]),
+        None => line.to_owned(),
+    }
+}

@@ -1,0 +1,42 @@
+//! Why a request gave no artifact.
+
+use crate::Diagnostic;
+use std::fmt;
+
+/// Why a request gave no artifact. Each message holds the cause and the remedy.
+#[derive(Clone)]
+pub enum Error {
+    /// NVRTC, or a part of the toolkit that the request needs, is missing or does not load.
+    NoToolkit(String),
+    /// No toolkit suits the architecture and the driver.
+    Unsupported(String),
+    /// The request is malformed: a bad flag, a NUL, a bad architecture name.
+    Invalid(String),
+    /// The compiler, the assembler or the linker rejected the code.
+    Failed {
+        /// The tools' output, cut to a readable length.
+        log: String,
+        /// The errors and warnings in that output. At least one is an error.
+        diagnostics: Vec<Diagnostic>,
+    },
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Error::NoToolkit(text)
+            | Error::Unsupported(text)
+            | Error::Invalid(text)
+            | Error::Failed { log: text, .. } => f.write_str(text),
+        }
+    }
+}
+
+// `unwrap` and `main` show `Debug`, where a derived one would escape the log into one line.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,105 @@
+//! Device linking: a request's own code, its libraries and cudadevrt become one cubin.
+
+use crate::compile::{Job, tidy_log};
+use crate::native::{InputKind, LinkInput};
+use crate::{Artifact, Error, Library, diagnostic};
+
+/// Replaces the relocatable code in `artifact`, or `lto_ir` if there is any, with linked code.
+pub(crate) fn link(job: &Job, lto_ir: &[u8], artifact: &mut Artifact) -> Result<(), Error> {
+    let (kind, bytes) = match lto_ir {
+        [] => (InputKind::Cubin, artifact.cubin.as_slice()),
+        _ => (InputKind::LtoIr, lto_ir),
+    };
+    let mut inputs = vec![LinkInput {
+        name: "the source",
+        kind,
+        bytes,
+    }];
+    for library in &job.request.libraries {
+        let (name, bytes) = (library.name.as_str(), library.bytes.as_slice());
+        inputs.push(LinkInput {
+            name,
+            kind: kind_of(library)?,
+            bytes,
+        });
+    }
+    let device_runtime;
+    if job.request.device_runtime {
+        device_runtime = job.toolkit.read_device_runtime()?;
+        let (name, bytes) = ("cudadevrt", device_runtime.as_slice());
+        inputs.push(LinkInput {
+            name,
+            kind: InputKind::Archive,
+            bytes,
+        });
+    }
+
+    let linker = job.toolkit.load_linker()?;
+    let mut options = options(
+        job,
+        inputs.iter().any(|input| input.kind == InputKind::LtoIr),
+    );
+    let linked = linker.link(&inputs, &options)?;
+    artifact.log += &tidy_log(&linked.log);
+    if let Some(summary) = linked.failure {
+        return Err(diagnostic::failure(&artifact.log, "", &summary));
+    }
+    if !lto_ir.is_empty() {
+        // NVRTC makes no PTX beside LTO-IR, and the linker makes it only out of LTO-IR alone.
+        inputs.retain(|input| input.kind == InputKind::LtoIr);
+        options.push("-ptx".to_owned());
+        artifact.ptx = crate::sources::restore_names(&linker.link(&inputs, &options)?.ptx);
+    }
+    artifact.cubin = linked.cubin;
+    Ok(())
+}
+
+/// The linker generates code for PTX and LTO-IR, so it gets the flags that bear on that.
+fn options(job: &Job, lto: bool) -> Vec<String> {
+    let flags = &job.flags;
+    let mut options = vec![format!("-arch={}", job.request.arch)];
+    options.extend(["-verbose", "-Xptxas=-v"].map(str::to_owned));
+    options.push(
+        if flags.has("--device-debug") {
+            "-g"
+        } else {
+            "-lineinfo"
+        }
+        .to_owned(),
+    );
+    options.extend(
+        flags
+            .values("--maxrregcount")
+            .map(|n| format!("-maxrregcount={n}")),
+    );
+    options.extend(
+        flags
+            .values("--ptxas-options")
+            .map(|option| format!("-Xptxas={option}")),
+    );
+    if lto {
+        options.push("-lto".to_owned());
+    }
+    options
+}
+
+/// What a library is, by its first bytes.
+fn kind_of(library: &Library) -> Result<InputKind, Error> {
+    const MACHINE_CUDA: &[u8] = &190u16.to_le_bytes();
+    let bytes = library.bytes.as_slice();
+    Ok(match bytes {
+        [0x7f, b'E', b'L', b'F', ..] if bytes.get(18..20) == Some(MACHINE_CUDA) => InputKind::Cubin,
+        // The second is a COFF object for x86-64.
+        [0x7f, b'E', b'L', b'F', ..] | [0x64, 0x86, ..] => InputKind::Object,
+        [0x50, 0xed, 0x55, 0xba, ..] => InputKind::Fatbin,
+        [0xed, 0x43, 0x4e, 0x7f, ..] | [b'B', b'C', 0xc0, 0xde, ..] => InputKind::LtoIr,
+        _ if bytes.starts_with(b"!<arch>\n") => InputKind::Archive,
+        _ if String::from_utf8_lossy(bytes).contains(".version") => InputKind::Ptx,
+        _ => {
+            return Err(Error::Invalid(format!(
+                "cannot link `{}`: it is not PTX, a cubin, a fatbin, an object, an archive or LTO-IR",
+                library.name
+            )));
+        }
+    })
+}

@@ -1,0 +1,113 @@
+//! A request's text as NVRTC gets it, made independent of the current directory.
+//!
+//! NVRTC looks for a quoted include beside the file that includes it, and records absolute paths in
+//! line information. For a file with a relative name, both mean the current directory. So it is
+//! given absolute names only, and those are turned back in the log and the PTX.
+
+use crate::{Error, Request, shims};
+use std::ffi::CString;
+
+/// The name of a request's source, until its first `#line`. Its folder does not exist.
+pub const SOURCE_NAME: &str = "/cuda-inline/source.cu";
+
+/// Holds the headers that have relative names. It does not exist either.
+const HEADER_ROOT: &str = "/cuda-inline-headers/";
+
+/// Leads each relative `#line` path. NVRTC never opens these, and a debugger or profiler on Linux
+/// takes them as relative to its own directory.
+const LINE_ROOT: &str = "/proc/self/cwd/";
+
+pub(crate) struct Sources {
+    pub source: CString,
+    /// Names and texts.
+    pub headers: Vec<(CString, CString)>,
+    pub names: Vec<CString>,
+}
+
+impl Sources {
+    pub fn of(request: &Request) -> Result<Sources, Error> {
+        let mut headers = Vec::new();
+        let mut add = |name: &str, text: &str| {
+            let what = format!("the header `{}`", name.escape_debug());
+            headers.push((c_string(name, &what)?, c_string(&prepare(text), &what)?));
+            Ok(())
+        };
+        let own = request
+            .headers
+            .iter()
+            .map(|(name, text)| (name.as_str(), text.as_str()));
+        let mut seen = std::collections::BTreeSet::new();
+        // The first header of a name wins, so a request can replace a standard one.
+        for (name, text) in own.chain(shims::HEADERS.iter().copied()) {
+            if name.is_empty() || name.contains(['"', '\n', '\r']) {
+                let message =
+                    format!("{name:?} cannot be a header's name: no `#include` spells it");
+                return Err(Error::Invalid(message));
+            } else if !seen.insert(name) {
+                continue;
+            } else if is_absolute(name) {
+                add(name, text)?;
+            } else {
+                // Headers match by literal spelling, so the short name stays, and only forwards.
+                let absolute = format!("{HEADER_ROOT}{}", name.replace("..", "_.._"));
+                add(name, &format!("#include \"{absolute}\""))?;
+                add(&absolute, text)?;
+            }
+        }
+        let names = request.names.iter().map(|name| name_expression(name));
+        Ok(Sources {
+            source: c_string(&prepare(&request.source), "the source")?,
+            headers,
+            names: names.collect::<Result<_, _>>()?,
+        })
+    }
+}
+
+/// Gives the files in a log or in PTX the names that the request had for them.
+pub(crate) fn restore_names(text: &str) -> String {
+    text.replace(LINE_ROOT, "")
+        .replace(HEADER_ROOT, "")
+        .replace("_.._/", "../")
+}
+
+pub(crate) fn c_string(text: &str, what: &str) -> Result<CString, Error> {
+    CString::new(text).map_err(|error| {
+        let line = text[..error.nul_position()].matches('\n').count() + 1;
+        Error::Invalid(format!(
+            "{what} has a NUL character on line {line}, where NVRTC would stop reading: remove it"
+        ))
+    })
+}
+
+fn name_expression(name: &str) -> Result<CString, Error> {
+    // NVRTC pastes each into a `#pragma`, which a line break would end.
+    let line = name.replace(['\n', '\r'], " ");
+    c_string(&line, &format!("the name `{}`", name.escape_debug()))
+}
+
+/// Drops a byte-order mark, which NVRTC refuses, and makes the `#line` paths absolute.
+fn prepare(text: &str) -> String {
+    let mut out = String::with_capacity(text.len() + 64);
+    for line in text.trim_start_matches('\u{feff}').split_inclusive('\n') {
+        match relative_line_path(line) {
+            Some(path) => out.extend([&line[..line.len() - path.len()], LINE_ROOT, path]),
+            None => out += line,
+        }
+    }
+    // A last line that ends in a backslash would swallow the line that NVRTC appends.
+    out + "\n\n"
+}
+
+/// For `#line 7 "a.rs"` or `# 7 "a.rs"`, the rest of the line from the start of the path.
+fn relative_line_path(line: &str) -> Option<&str> {
+    let directive = line.trim_start().strip_prefix('#')?.trim_start();
+    let (number, path) = directive
+        .strip_prefix("line")
+        .unwrap_or(directive)
+        .split_once('"')?;
+    (number.trim().parse::<u32>().is_ok() && !is_absolute(path)).then_some(path)
+}
+
+fn is_absolute(path: &str) -> bool {
+    path.starts_with('/') || std::path::Path::new(path).is_absolute()
+}

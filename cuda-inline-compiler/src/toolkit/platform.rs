@@ -1,0 +1,90 @@
+//! What NVIDIA calls its files and folders on each operating system.
+
+use crate::Version;
+
+/// A value rather than `cfg`, so that tests cover both on either.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Platform {
+    Linux,
+    Windows,
+}
+
+const ARM: bool = cfg!(target_arch = "aarch64");
+
+impl Platform {
+    pub const HOST: Platform = if cfg!(windows) {
+        Platform::Windows
+    } else {
+        Platform::Linux
+    };
+
+    /// Where libraries are below an install's prefix, the most common first.
+    pub fn library_dirs(self) -> &'static [&'static str] {
+        match self {
+            Platform::Linux if ARM => &[
+                "lib64",
+                "lib",
+                "lib/aarch64-linux-gnu",
+                "targets/sbsa-linux/lib",
+            ],
+            Platform::Linux => &[
+                "lib64",
+                "lib",
+                "lib/x86_64-linux-gnu",
+                "targets/x86_64-linux/lib",
+            ],
+            Platform::Windows => &["bin/x64", "bin/x86_64", "bin"],
+        }
+    }
+
+    /// Where headers are below the prefix. conda uses the second.
+    pub fn include_dirs(self) -> [&'static str; 2] {
+        match self {
+            Platform::Linux if ARM => ["include", "targets/sbsa-linux/include"],
+            Platform::Linux => ["include", "targets/x86_64-linux/include"],
+            Platform::Windows => ["include", "include/targets/x64"],
+        }
+    }
+
+    pub fn nvrtc(self, major: u32) -> String {
+        match self {
+            Platform::Linux => format!("libnvrtc.so.{major}"),
+            Platform::Windows => format!("nvrtc64_{major}0_0.dll"),
+        }
+    }
+
+    pub fn linker(self, major: u32) -> String {
+        match self {
+            Platform::Linux => format!("libnvJitLink.so.{major}"),
+            Platform::Windows => format!("nvJitLink_{major}0_0.dll"),
+        }
+    }
+
+    pub fn builtins(self, Version { major, minor }: Version) -> String {
+        match self {
+            Platform::Linux => format!("libnvrtc-builtins.so.{major}.{minor}"),
+            Platform::Windows => format!("nvrtc-builtins64_{major}{minor}.dll"),
+        }
+    }
+
+    /// The version in the name of NVRTC's companion, the one file name that always has the minor.
+    pub fn version_of_builtins(self, name: &str) -> Option<Version> {
+        match self {
+            Platform::Linux => Version::parse(name.strip_prefix("libnvrtc-builtins.so.")?),
+            Platform::Windows => {
+                let digits = name
+                    .strip_prefix("nvrtc-builtins64_")?
+                    .strip_suffix(".dll")?;
+                let (major, minor) = digits.split_at_checked(2)?;
+                Some(Version::new(major.parse().ok()?, minor.parse().ok()?))
+            }
+        }
+    }
+
+    pub fn device_runtime(self) -> &'static str {
+        match self {
+            Platform::Linux => "libcudadevrt.a",
+            Platform::Windows => "cudadevrt.lib",
+        }
+    }
+}
