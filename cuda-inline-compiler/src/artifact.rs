@@ -20,7 +20,7 @@ pub struct Artifact {
 impl Artifact {
     /// What the kernel with this symbol uses, or `None` if the cubin has no such kernel.
     pub fn resources(&self, lowered: &str) -> Option<Resources> {
-        Resources::from_log(&self.log, lowered)
+        Resources::of(self, lowered)
     }
 
     /// The warnings in the log.

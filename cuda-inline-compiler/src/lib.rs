@@ -10,6 +10,7 @@ mod cache;
 mod compile;
 mod diagnostic;
 mod dirs;
+mod elf;
 mod error;
 mod flags;
 mod hash;
@@ -27,7 +28,7 @@ pub mod wire;
 
 pub use arch::Arch;
 pub use artifact::Artifact;
-pub use cache::{Cache, Fetched};
+pub use cache::{Cache, CacheInfo, Fetched, Usage};
 pub use compile::compile;
 pub use diagnostic::{Diagnostic, Severity};
 pub use dirs::setup_dir;

@@ -40,7 +40,7 @@ pub(crate) fn link(job: &Job, lto_ir: &[u8], artifact: &mut Artifact) -> Result<
         inputs.iter().any(|input| input.kind == InputKind::LtoIr),
     );
     let linked = linker.link(&inputs, &options)?;
-    artifact.log += &tidy_log(&linked.log);
+    artifact.log += &tidy_log(&without_noise(&linked.log));
     if let Some(summary) = linked.failure {
         return Err(diagnostic::failure(&artifact.log, "", &summary));
     }
@@ -79,8 +79,38 @@ fn options(job: &Job, lto: bool) -> Vec<String> {
     );
     if lto {
         options.push("-lto".to_owned());
+        // LTO-IR does not carry these, and without them `--fmad=false` would silently fuse.
+        let fast = flags.has("--use_fast_math");
+        for (flag, option, default) in [
+            ("--ftz", "-ftz", fast),
+            ("--prec-div", "-prec-div", !fast),
+            ("--prec-sqrt", "-prec-sqrt", !fast),
+            ("--fmad", "-fma", true),
+        ] {
+            let on = flags
+                .values(flag)
+                .last()
+                .map_or(default, |value| value == "true");
+            options.push(format!("{option}={}", u8::from(on)));
+        }
     }
     options
+}
+
+/// The linker's log without the reports on cudadevrt's own kernels, and without its internal
+/// status lines where a proper error says more.
+fn without_noise(log: &str) -> String {
+    let has_error = log.contains("error   : ") || log.contains("fatal   : ");
+    let mut kept = String::new();
+    let mut lines = log.lines();
+    while let Some(line) = lines.next() {
+        if line.contains("Function properties for") && line.contains("cuda_device_runtime_cu") {
+            lines.next();
+        } else if !(has_error && line.starts_with("ERROR ")) {
+            kept.extend([line, "\n"]);
+        }
+    }
+    kept
 }
 
 /// What a library is, by its first bytes.

@@ -1,5 +1,10 @@
 //! A kernel's use of registers and memory, read from the assembler's and the linker's reports.
 
+use crate::{Artifact, elf};
+
+/// Hopper keeps this much shared memory of each block for itself, and only its linker counts it.
+const HOPPER_RESERVED_BYTES: u32 = 1024;
+
 /// What one kernel uses of the GPU, as the assembler reports it.
 ///
 /// Registers and shared memory limit how many blocks fit on a multiprocessor at once. Stack and
@@ -28,21 +33,21 @@ impl Resources {
     /// Reads reports such as these. The linker's comes last and wins, as it counts the callees.
     ///
     /// ```text
-    /// ptxas info    : 0 bytes gmem, 64 bytes cmem[3]
+    /// ptxas info    : Compiling entry function 'saxpy' for 'sm_90'
     /// ptxas info    : Function properties for saxpy
     /// ptxas         .     8 bytes stack frame, 4 bytes spill stores, 4 bytes spill loads
     /// ptxas info    : Used 32 registers, used 1 barriers, 40 bytes smem
     /// info    : Function properties for 'saxpy':
     /// info    : used 40 registers, used 1 barriers, 16 stack, 40 bytes smem, 0 bytes lmem
     /// ```
-    pub(crate) fn from_log(log: &str, kernel: &str) -> Option<Resources> {
+    pub(crate) fn of(artifact: &Artifact, kernel: &str) -> Option<Resources> {
         let mut found = Resources::default();
         let (mut in_kernel, mut is_kernel) = (false, false);
-        for line in log.lines().filter(|line| is_report(line)) {
+        let mut linked = false;
+        for line in artifact.log.lines().filter(|line| is_report(line)) {
             if let Some((_, name)) = line.split_once("Function properties for ") {
                 in_kernel = name.trim_matches(['\'', ':', ' ']) == kernel;
-            } else if line.contains(" bytes gmem") {
-                found.constant_bytes = number_before(line, " bytes cmem[3]").unwrap_or(0);
+                linked |= in_kernel && line.starts_with("info");
             } else if in_kernel {
                 for (unit, field) in [
                     (" registers", &mut found.registers),
@@ -60,6 +65,12 @@ impl Resources {
                 is_kernel |= line.contains(" registers");
             }
         }
+        if linked && artifact.log.contains("' for 'sm_90") {
+            found.shared_bytes = found.shared_bytes.saturating_sub(HOPPER_RESERVED_BYTES);
+        }
+        // From Hopper on, the reports leave constants out.
+        let constants = elf::section_size(&artifact.cubin, ".nv.constant3");
+        found.constant_bytes = constants.unwrap_or(0) as u32;
         is_kernel.then_some(found)
     }
 }

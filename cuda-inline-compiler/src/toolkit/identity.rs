@@ -45,7 +45,7 @@ impl Part {
                     HEAD_BYTES
                 },
             );
-            let notes = elf_notes(&head).unwrap_or_default();
+            let notes = crate::elf::notes(&head).unwrap_or_default();
             let notes = notes
                 .iter()
                 .flat_map(|&(at, size)| self.read(at, size.min(HEAD_BYTES)));
@@ -62,20 +62,6 @@ impl Part {
         });
         bytes
     }
-}
-
-/// The offset and size of each note segment of a 64-bit little-endian ELF file.
-fn elf_notes(head: &[u8]) -> Option<Vec<(u64, u64)>> {
-    const NOTE: [u8; 4] = 4u32.to_le_bytes();
-    let word = |bytes: &[u8], at: usize| Some(u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?));
-    head.strip_prefix(b"\x7fELF\x02\x01")?;
-    let table = head.get(usize::try_from(word(head, 32)?).ok()?..)?;
-    let count = word(head, 56)? as u16;
-    let segments = table.chunks_exact(56).take(count.into());
-    let notes = segments.filter(|segment| segment.starts_with(&NOTE));
-    notes
-        .map(|segment| Some((word(segment, 8)?, word(segment, 32)?)))
-        .collect()
 }
 
 #[cfg(unix)]

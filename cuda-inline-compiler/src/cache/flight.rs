@@ -1,0 +1,53 @@
+//! One compile for all the threads that ask for the same thing at once.
+
+use crate::Version;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+/// A key's digest, and the driver, which decides whether PTX will do.
+type Id = ([u8; 32], Option<Version>);
+
+pub(super) struct Flights<T>(Mutex<BTreeMap<Id, Arc<OnceLock<T>>>>);
+
+impl<T: Clone> Flights<T> {
+    pub fn new() -> Flights<T> {
+        Flights(Mutex::new(BTreeMap::new()))
+    }
+
+    /// The result of `work`, or of the same work under way in another thread; and whether ours ran.
+    pub fn join(&self, id: Id, work: impl FnOnce() -> T) -> (T, bool) {
+        let flights = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let flight = flights().entry(id).or_default().clone();
+        let mut led = false;
+        let result = flight.get_or_init(|| {
+            led = true;
+            work()
+        });
+        if led {
+            flights().remove(&id);
+        }
+        (result.clone(), led)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::sync::mpsc;
+    use std::thread;
+    use std::time::Duration;
+
+    #[test]
+    fn different_work_runs_at_the_same_time() {
+        let flights = Flights::new();
+        let (sender, receiver) = mpsc::channel();
+        thread::scope(|scope| {
+            let (met, _) = flights.join(([1; 32], None), || {
+                scope.spawn(|| flights.join(([2; 32], None), || sender.send(()).is_ok()));
+                receiver.recv_timeout(Duration::from_secs(60)).is_ok()
+            });
+            assert!(met);
+        });
+        assert!(flights.0.lock().unwrap().is_empty());
+    }
+}
