@@ -1,0 +1,83 @@
+//! Turns the syntax tree into a [`Program`].
+//!
+//! Decoding cannot fail. An instruction with any opcode, modifier or operand that is not
+//! understood becomes [`Op::Unsupported`], so nothing is ever run with part of its meaning ignored.
+
+mod control;
+mod depot;
+mod float;
+mod frame;
+mod instruction;
+mod integer;
+mod memory;
+mod special;
+mod symbols;
+
+use crate::program::{Entry, Function, Instruction, MAX_BLOCK_THREADS, Op, Program};
+use crate::source_map::Site;
+use crate::syntax;
+use frame::Frame;
+use symbols::Symbols;
+
+pub(crate) fn program(module: syntax::Module<'_>) -> Program {
+    let mut symbols = Symbols::new(&module);
+    let functions = module
+        .functions
+        .iter()
+        .map(|source| function(source, &mut symbols))
+        .collect();
+    let kernels = module
+        .functions
+        .iter()
+        .enumerate()
+        .filter(|(_, source)| source.is_entry);
+    Program {
+        entries: kernels
+            .map(|(index, source)| entry(index, source))
+            .collect(),
+        functions,
+        variables: symbols.variables.into(),
+        shared: symbols.shared,
+        address_taken: symbols.address_taken.into_iter().collect(),
+        source_map: module.source_map,
+    }
+}
+
+fn entry(function: usize, source: &syntax::Function<'_>) -> Entry {
+    let bounds = source.required_block.or(source.max_block);
+    let threads = bounds.map_or(u32::MAX, |block| {
+        block.into_iter().fold(1, u32::saturating_mul)
+    });
+    Entry {
+        name: source.name.to_owned(),
+        function,
+        parameter_sizes: source
+            .parameters
+            .iter()
+            .map(|parameter| parameter.size)
+            .collect(),
+        max_threads: threads.min(MAX_BLOCK_THREADS),
+        required_block: source.required_block,
+    }
+}
+
+fn function<'a>(source: &'a syntax::Function<'a>, symbols: &mut Symbols<'a>) -> Function {
+    let mut frame = Frame::new(source, symbols);
+    let mut code: Vec<_> = source
+        .instructions
+        .iter()
+        .map(|text| instruction::decode(text, &mut frame))
+        .collect();
+    let end = code.last().map_or(Site::UNKNOWN, |last| last.site);
+    code.push(Instruction::new(Op::Return, end));
+    if source.needs_cluster {
+        code[0] = Instruction::new(
+            frame.unsupported("__cluster_dims__".to_owned()),
+            code[0].site,
+        );
+    }
+    Function {
+        code,
+        ..frame.function
+    }
+}

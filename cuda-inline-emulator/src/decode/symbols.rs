@@ -1,0 +1,120 @@
+//! The names that a whole module shares: its functions and variables.
+
+use std::collections::{BTreeSet, HashMap};
+
+use crate::address::Region;
+use crate::math::Format;
+use crate::program::{Input, SharedVariable, Variable};
+use crate::syntax::{self, Initializer, Literal};
+use crate::types::{Space, Type};
+
+#[derive(Default)]
+pub(super) struct Symbols<'a> {
+    addresses: HashMap<&'a str, Input>,
+    pub functions: HashMap<&'a str, usize>,
+    pub variables: Vec<Variable>,
+    pub shared: Vec<SharedVariable>,
+    pub address_taken: BTreeSet<usize>,
+}
+
+impl<'a> Symbols<'a> {
+    pub fn new(module: &syntax::Module<'a>) -> Self {
+        let mut symbols = Symbols::default();
+        let callable = module
+            .functions
+            .iter()
+            .enumerate()
+            .filter(|(_, function)| !function.is_entry);
+        symbols
+            .functions
+            .extend(callable.map(|(index, function)| (function.name, index)));
+        let mut initialized = Vec::new();
+        for variable in &module.variables {
+            let index = symbols.variables.len();
+            if let Some(address) = symbols.allocate(variable) {
+                symbols.addresses.insert(variable.name, address);
+                initialized.extend((variable.space != Space::Shared).then_some((index, variable)));
+            }
+        }
+        // An initial value may be the address of a variable that is declared later.
+        for (index, variable) in initialized {
+            symbols.initialize(index, variable);
+        }
+        symbols
+    }
+
+    /// Gives a variable its memory, unless another module defines it.
+    pub fn allocate(&mut self, variable: &syntax::Variable<'_>) -> Option<Input> {
+        let syntax::Variable {
+            space,
+            size,
+            external,
+            ..
+        } = *variable;
+        let name = variable.name.to_owned();
+        match space {
+            Space::Shared => {
+                self.shared.push(SharedVariable {
+                    name,
+                    size: (!external).then_some(size),
+                });
+                Some(Input::Shared(self.shared.len() - 1))
+            }
+            Space::Global | Space::Const if !external => {
+                self.variables.push(Variable {
+                    name,
+                    constant: space == Space::Const,
+                    size,
+                    initial: Vec::new(),
+                });
+                Some(Input::Constant(
+                    Region::Variable.address(self.variables.len() - 1),
+                ))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn address(&mut self, name: &str) -> Option<Input> {
+        if let Some(&index) = self.functions.get(name) {
+            self.address_taken.insert(index);
+            return Some(Input::Constant(Region::Function.address(index)));
+        }
+        self.addresses.get(name).copied()
+    }
+
+    fn initialize(&mut self, index: usize, variable: &syntax::Variable<'_>) {
+        for element in &variable.initializer {
+            let bits = match *element {
+                Initializer::Literal(literal) => literal_bits(literal, variable.element),
+                Initializer::Address {
+                    symbol,
+                    offset,
+                    mask,
+                } => {
+                    // What the module does not define gets an address that faults when it is used.
+                    let address = match self.address(symbol) {
+                        Some(Input::Constant(address)) => address,
+                        _ => u64::MAX << 32,
+                    };
+                    (address.wrapping_add(offset) & mask) >> mask.trailing_zeros()
+                }
+            };
+            self.variables[index]
+                .initial
+                .extend(&bits.to_le_bytes()[..variable.element.bytes()]);
+        }
+    }
+}
+
+/// A floating-point literal takes the precision of the place where it is used.
+pub(super) fn literal_bits(literal: Literal, ty: Type) -> u64 {
+    match (literal, ty) {
+        (Literal::F32(bits), Type::Float(Format::F64)) => f64::from(f32::from_bits(bits)).to_bits(),
+        (Literal::F64(bits), Type::Float(Format::F32)) => {
+            (f64::from_bits(bits) as f32).to_bits().into()
+        }
+        (Literal::F32(bits), _) => bits.into(),
+        (Literal::F64(bits) | Literal::Integer(bits), _) => bits,
+    }
+}

@@ -1,0 +1,138 @@
+//! What a caller asks for, and the checks that a driver would make before starting.
+
+use crate::error::{Error, ErrorKind};
+use crate::program::{Entry, MAX_BLOCK_THREADS};
+
+/// A step limit that stops an endless loop within seconds in an optimised build.
+pub const DEFAULT_STEP_LIMIT: u64 = 200_000_000;
+
+const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
+const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
+
+/// The most shared memory that any GPU gives one block.
+pub(crate) const MAX_SHARED_BYTES: usize = 227 * 1024;
+
+/// A kernel and the geometry to run it with.
+#[derive(Clone, Copy)]
+pub struct Launch<'a> {
+    /// The kernel's lowered name.
+    pub entry: &'a str,
+    /// The number of blocks. An empty grid does nothing.
+    pub grid: [u32; 3],
+    /// The number of threads in a block.
+    pub block: [u32; 3],
+    /// The size of the block's `extern __shared__` memory.
+    pub shared_bytes: u32,
+    /// The most instructions that one thread may take from start to exit.
+    ///
+    /// While a thread waits, at a barrier for example, the instructions of the threads that it
+    /// waits for count as its own. So the time to find an endless loop is the same for any block size.
+    pub step_limit: u64,
+    /// Receives the text of each `printf`.
+    pub print: &'a dyn Fn(&str),
+}
+
+/// The value of one kernel parameter.
+#[derive(Debug)]
+pub enum Argument<'a> {
+    /// The bytes of a scalar or a struct. A null pointer is eight zeros.
+    Value(&'a [u8]),
+    /// A pointer to memory that the kernel may only read.
+    Read {
+        /// What reports call the parameter.
+        name: &'a str,
+        /// The memory, which the kernel sees as aligned like a device allocation.
+        bytes: &'a [u8],
+    },
+    /// A pointer to memory that the kernel may read and write.
+    Write {
+        /// What reports call the parameter.
+        name: &'a str,
+        /// The memory, which the kernel sees as aligned like a device allocation.
+        bytes: &'a mut [u8],
+    },
+}
+
+impl<'a> Launch<'a> {
+    /// A launch with no dynamic shared memory and the default step limit, printing to stdout.
+    pub fn new(entry: &'a str, grid: [u32; 3], block: [u32; 3]) -> Self {
+        Launch {
+            entry,
+            grid,
+            block,
+            shared_bytes: 0,
+            step_limit: DEFAULT_STEP_LIMIT,
+            print: &|text| print!("{text}"),
+        }
+    }
+
+    pub(crate) fn check(&self, entry: &Entry, arguments: &[Argument<'_>]) -> Result<(), Error> {
+        self.check_geometry(entry)
+            .and_then(|()| check_arguments(entry, arguments))
+            .map_err(|message| Error::new(ErrorKind::InvalidLaunch, message))
+    }
+
+    fn check_geometry(&self, entry: &Entry) -> Result<(), String> {
+        let Launch {
+            grid,
+            block,
+            shared_bytes,
+            ..
+        } = *self;
+        let exceeds =
+            |size: [u32; 3], limit: [u32; 3]| size.iter().zip(limit).any(|(&n, max)| n > max);
+        if exceeds(grid, MAX_GRID) {
+            return Err(format!(
+                "a grid of {grid:?} blocks is too large: the limit is {MAX_GRID:?}"
+            ));
+        }
+        if block.contains(&0) || exceeds(block, MAX_BLOCK) {
+            return Err(format!(
+                "a block of {block:?} threads is not between [1, 1, 1] and {MAX_BLOCK:?}"
+            ));
+        }
+        let (threads, limit) = (block.iter().product::<u32>(), entry.max_threads);
+        if threads > limit {
+            let whose = if limit < MAX_BLOCK_THREADS {
+                "the kernel's launch bounds allow"
+            } else {
+                "a GPU allows"
+            };
+            return Err(format!(
+                "a block of {threads} threads is too large: {whose} {limit}"
+            ));
+        }
+        if let Some(required) = entry.required_block.filter(|&required| required != block) {
+            return Err(format!(
+                "the kernel requires a block of {required:?} threads, not {block:?}"
+            ));
+        }
+        if shared_bytes as usize > MAX_SHARED_BYTES {
+            return Err(format!(
+                "{shared_bytes} bytes of shared memory are too many: no GPU allows more than {MAX_SHARED_BYTES}"
+            ));
+        }
+        Ok(())
+    }
+}
+
+fn check_arguments(entry: &Entry, arguments: &[Argument<'_>]) -> Result<(), String> {
+    let (wanted, given) = (entry.parameter_sizes.len(), arguments.len());
+    if wanted != given {
+        return Err(format!(
+            "wrong number of arguments: the kernel takes {wanted}, not {given}"
+        ));
+    }
+    for (number, (argument, &wanted)) in (1..).zip(arguments.iter().zip(&entry.parameter_sizes)) {
+        let given = match argument {
+            Argument::Value(bytes) => bytes.len(),
+            Argument::Read { .. } | Argument::Write { .. } => size_of::<u64>(),
+        };
+        if given != wanted {
+            return Err(format!(
+                "argument {number} has the wrong size: the kernel takes {wanted} bytes, not {given}"
+            ));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,169 @@
+//! The binary floating-point formats, and rounding into them.
+
+use super::exact::{Exact, Magnitude, Rounding};
+use crate::types::Int;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Format {
+    /// Has no infinities, and a single NaN of each sign.
+    E4M3,
+    E5M2,
+    F16,
+    BF16,
+    /// Held in the top 19 bits of a register.
+    TF32,
+    F32,
+    F64,
+}
+
+impl Format {
+    pub fn named(name: &str) -> Option<Format> {
+        Some(match name {
+            "e4m3" => Format::E4M3,
+            "e5m2" => Format::E5M2,
+            "f16" => Format::F16,
+            "bf16" => Format::BF16,
+            "tf32" => Format::TF32,
+            "f32" => Format::F32,
+            "f64" => Format::F64,
+            _ => return None,
+        })
+    }
+
+    /// The widths of the exponent and of the fraction.
+    #[inline]
+    fn fields(self) -> (u8, u8) {
+        match self {
+            Format::E4M3 => (4, 3),
+            Format::E5M2 => (5, 2),
+            Format::F16 => (5, 10),
+            Format::BF16 => (8, 7),
+            Format::TF32 => (8, 10),
+            Format::F32 => (8, 23),
+            Format::F64 => (11, 52),
+        }
+    }
+
+    #[inline]
+    pub fn bits(self) -> u8 {
+        let (exponent, fraction) = self.fields();
+        1 + exponent + fraction
+    }
+
+    /// The low (0) or high (1) value of a pair. A lone value is lane 0.
+    #[inline]
+    pub(super) fn lane(self, raw: u64, lane: u8) -> u64 {
+        Int::unsigned(self.bits()).extend(raw >> (lane * self.bits()))
+    }
+
+    #[inline]
+    pub(super) fn sign_bit(self) -> u64 {
+        1 << (self.bits() - 1)
+    }
+
+    #[inline]
+    pub(super) fn abs(self, bits: u64) -> u64 {
+        bits & (self.sign_bit() - 1)
+    }
+
+    pub(super) fn min_normal(self) -> u64 {
+        1 << self.fields().1
+    }
+
+    fn bias(self) -> i32 {
+        (1 << (self.fields().0 - 1)) - 1
+    }
+
+    pub fn one(self) -> u64 {
+        self.bias() as u64 * self.min_normal()
+    }
+
+    /// The bits just above the largest finite value.
+    pub(super) fn infinity(self) -> u64 {
+        self.sign_bit()
+            - if self == Format::E4M3 {
+                1
+            } else {
+                self.min_normal()
+            }
+    }
+
+    /// The NaN that a GPU makes.
+    pub(super) fn nan(self) -> u64 {
+        if self == Format::F64 {
+            0xfff8 << 48
+        } else {
+            self.sign_bit() - 1
+        }
+    }
+
+    pub(super) fn is_nan(self, bits: u64) -> bool {
+        self.abs(bits) > self.infinity() - u64::from(self == Format::E4M3)
+    }
+
+    /// Turns a subnormal into a zero of the same sign.
+    pub(super) fn flush(self, bits: u64) -> u64 {
+        if self.abs(bits) < self.min_normal() {
+            bits & self.sign_bit()
+        } else {
+            bits
+        }
+    }
+
+    pub(super) fn unpack(self, bits: u64) -> Exact {
+        let negative = bits & self.sign_bit() != 0;
+        if self.is_nan(bits) {
+            return Exact::NAN;
+        } else if self.abs(bits) == self.infinity() {
+            return Exact {
+                negative,
+                magnitude: Magnitude::Infinite,
+            };
+        }
+        let fraction_bits = self.fields().1;
+        let biased = (self.abs(bits) >> fraction_bits) as i32;
+        let hidden = if biased == 0 { 0 } else { self.min_normal() };
+        let mantissa = hidden | (bits & (self.min_normal() - 1));
+        Exact::new(
+            negative,
+            mantissa.into(),
+            biased.max(1) - self.bias() - i32::from(fraction_bits),
+        )
+    }
+
+    pub(super) fn round(self, value: Exact, rounding: Rounding) -> u64 {
+        let magnitude = match value.magnitude {
+            Magnitude::Nan => return self.nan(),
+            Magnitude::Zero => 0,
+            Magnitude::Infinite => self.infinity(),
+            Magnitude::Finite(mantissa, exponent) => {
+                let fraction_bits = self.fields().1;
+                let lowest = 1 - self.bias();
+                let leading = (exponent + mantissa.ilog2() as i32).max(lowest);
+                let kept = match leading - i32::from(fraction_bits) - exponent {
+                    shift @ ..0 => mantissa << -shift,
+                    shift => rounding.shift_right(value.negative, mantissa, shift as u32),
+                };
+                // The hidden bit, and any carry out of the fraction, add to the exponent field.
+                let bits = (((leading - lowest) as u128) << fraction_bits) + kept;
+                let limit = self.infinity() - u64::from(rounding.truncates(value.negative));
+                bits.min(limit.into()) as u64
+            }
+        };
+        magnitude | if value.negative { self.sign_bit() } else { 0 }
+    }
+
+    /// Loses nothing: every format's values are among those of `f64`.
+    #[inline]
+    pub(super) fn widen(self, bits: u64) -> f64 {
+        match self {
+            Format::F32 => f32::from_bits(bits as u32).into(),
+            Format::F64 => f64::from_bits(bits),
+            _ => f64::from_bits(Format::F64.round(self.unpack(bits), Rounding::NearestEven)),
+        }
+    }
+
+    pub(super) fn nearest(self, value: f64) -> u64 {
+        self.round(Format::F64.unpack(value.to_bits()), Rounding::NearestEven)
+    }
+}

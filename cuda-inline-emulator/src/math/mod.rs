@@ -1,0 +1,17 @@
+//! The instructions that only compute: pure functions from register bits to register bits.
+
+mod atomic;
+mod compare;
+mod convert;
+mod exact;
+mod float;
+mod format;
+mod integer;
+
+pub(crate) use atomic::AtomicOp;
+pub(crate) use compare::{Comparison, Logic, Relation};
+pub(crate) use convert::Conversion;
+pub(crate) use exact::Rounding;
+pub(crate) use float::{Clamp, Class, FloatMode, FloatOp};
+pub(crate) use format::Format;
+pub(crate) use integer::{IntOp, Part};

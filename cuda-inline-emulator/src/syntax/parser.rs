@@ -1,0 +1,239 @@
+//! The top level of a PTX module: variables, function headers and file names.
+
+use super::lexer::{Lexer, Token};
+use super::{Function, Initializer, Literal, Module, Variable, body};
+use crate::error::Error;
+use crate::source_map::SourceMap;
+use crate::types::{Space, Type};
+
+/// Keeps a mistyped array length from exhausting the host's memory.
+const MAX_VARIABLE_BYTES: usize = u32::MAX as usize;
+
+/// module: (header | file | section | variable | function)*
+pub(crate) fn parse(text: &str) -> Result<Module<'_>, Error> {
+    let lexer = &mut Lexer::new(text);
+    let mut module = Module::default();
+    if !lexer.eat_token(Token::Dotted("version")) {
+        return Err(lexer.expected("`.version`"));
+    }
+    lexer.literal()?;
+    let mut external = false;
+    while lexer.peek() != Token::End {
+        let directive = lexer
+            .eat_dotted()
+            .ok_or_else(|| lexer.expected("a directive"))?;
+        match directive {
+            "target" => drop(separated(lexer, Lexer::name)?),
+            "address_size" if lexer.eat_token(Token::Number("64")) => {}
+            "visible" | "weak" | "common" | "extern" => {}
+            "file" => file(lexer, &mut module.source_map)?,
+            "section" => lexer.skip_past(b'}')?,
+            "pragma" | "alias" => lexer.skip_past(b';')?,
+            "entry" | "func" => {
+                let function = function(lexer, directive == "entry", &mut module.source_map)?;
+                module.functions.extend(function);
+            }
+            // Texture and surface references: using one is an unsupported instruction.
+            "global"
+                if matches!(
+                    lexer.peek(),
+                    Token::Dotted("texref" | "surfref" | "samplerref")
+                ) =>
+            {
+                lexer.skip_past(b';')?;
+            }
+            _ => {
+                let space = Space::named(directive)
+                    .ok_or_else(|| lexer.expected("a variable or a function"))?;
+                module.variables.push(Variable {
+                    external,
+                    ..variable(lexer, space)?
+                });
+                lexer.expect(b';')?;
+            }
+        }
+        external = directive == "extern";
+    }
+    Ok(module)
+}
+
+/// item ("," item)*
+pub(super) fn separated<'a, T>(
+    lexer: &mut Lexer<'a>,
+    mut item: impl FnMut(&mut Lexer<'a>) -> Result<T, Error>,
+) -> Result<Vec<T>, Error> {
+    let mut items = vec![item(lexer)?];
+    while lexer.eat(b',') {
+        items.push(item(lexer)?);
+    }
+    Ok(items)
+}
+
+/// (item ("," item)*)? close
+pub(super) fn closed_by<'a, T>(
+    lexer: &mut Lexer<'a>,
+    close: u8,
+    item: impl FnMut(&mut Lexer<'a>) -> Result<T, Error>,
+) -> Result<Vec<T>, Error> {
+    if lexer.eat(close) {
+        return Ok(Vec::new());
+    }
+    let items = separated(lexer, item)?;
+    lexer.expect(close)?;
+    Ok(items)
+}
+
+/// file: integer string ("," integer)*
+fn file(lexer: &mut Lexer<'_>, source_map: &mut SourceMap) -> Result<(), Error> {
+    let number = lexer.integer()?;
+    let Token::Quoted(path) = lexer.next() else {
+        return Err(lexer.expected("a file name"));
+    };
+    source_map.add_file(number, unescape(path));
+    while lexer.eat(b',') {
+        lexer.literal()?;
+    }
+    Ok(())
+}
+
+/// Undoes the escapes in a file name: `\\`, `\"` and three octal digits for any other byte.
+fn unescape(text: &str) -> String {
+    let mut bytes = Vec::new();
+    let mut rest = text.as_bytes();
+    loop {
+        let (byte, tail) = match rest {
+            [
+                b'\\',
+                a @ b'0'..=b'3',
+                b @ b'0'..=b'7',
+                c @ b'0'..=b'7',
+                tail @ ..,
+            ] => ((a - b'0') * 64 + (b - b'0') * 8 + (c - b'0'), tail),
+            [b'\\', byte @ (b'\\' | b'"'), tail @ ..] | [byte, tail @ ..] => (*byte, tail),
+            [] => return String::from_utf8_lossy(&bytes).into_owned(),
+        };
+        bytes.push(byte);
+        rest = tail;
+    }
+}
+
+/// variable: attribute* name ("[" integer? "]")* ("=" initializers)?
+pub(super) fn variable<'a>(lexer: &mut Lexer<'a>, space: Space) -> Result<Variable<'a>, Error> {
+    let mut element = None;
+    let mut count = 1usize;
+    while let Some(word) = lexer.eat_dotted() {
+        match word {
+            "align" => drop(lexer.literal()?),
+            "attribute" => lexer.skip_past(b')')?,
+            "v2" => count = 2,
+            "v4" => count = 4,
+            "b128" => (element, count) = (Type::named("b64"), 2),
+            _ => element = element.or(Type::named(word)),
+        }
+    }
+    let element = element.ok_or_else(|| lexer.expected("a type"))?;
+    let name = lexer.name()?;
+    while lexer.eat(b'[') {
+        let length = if lexer.peek() == Token::Punct(b']') {
+            0
+        } else {
+            lexer.integer()?
+        };
+        count = count.saturating_mul(length);
+        lexer.expect(b']')?;
+    }
+    let initializer = match lexer.eat(b'=') {
+        true if lexer.eat(b'{') => closed_by(lexer, b'}', initializer)?,
+        true => vec![initializer(lexer)?],
+        false => Vec::new(),
+    };
+    let size = count.max(initializer.len()).saturating_mul(element.bytes());
+    if size > MAX_VARIABLE_BYTES {
+        return Err(lexer.expected("a variable of less than 4 GiB"));
+    }
+    Ok(Variable {
+        name,
+        space,
+        element,
+        size,
+        external: false,
+        initializer,
+    })
+}
+
+/// initializer: literal | address | integer "(" address ")"
+fn initializer<'a>(lexer: &mut Lexer<'a>) -> Result<Initializer<'a>, Error> {
+    if let Token::Name(_) = lexer.peek() {
+        return address(lexer, u64::MAX);
+    }
+    match lexer.literal()? {
+        Literal::Integer(mask @ 1..) if lexer.eat(b'(') => {
+            let address = address(lexer, mask)?;
+            lexer.expect(b')')?;
+            Ok(address)
+        }
+        literal => Ok(Initializer::Literal(literal)),
+    }
+}
+
+/// address: (name | "generic" "(" name ")") offset
+fn address<'a>(lexer: &mut Lexer<'a>, mask: u64) -> Result<Initializer<'a>, Error> {
+    let mut symbol = lexer.name()?;
+    if symbol == "generic" && lexer.eat(b'(') {
+        symbol = lexer.name()?;
+        lexer.expect(b')')?;
+    }
+    Ok(Initializer::Address {
+        symbol,
+        offset: lexer.offset()?,
+        mask,
+    })
+}
+
+/// function: parameters? name parameters? tuning* (";" | body)
+fn function<'a>(
+    lexer: &mut Lexer<'a>,
+    is_entry: bool,
+    source_map: &mut SourceMap,
+) -> Result<Option<Function<'a>>, Error> {
+    let mut function = Function {
+        is_entry,
+        results: parameters(lexer)?,
+        name: lexer.name()?,
+        parameters: parameters(lexer)?,
+        ..Function::default()
+    };
+    while let Some(directive) = lexer.eat_dotted() {
+        let mut extent = [1; 3];
+        if let Token::Number(_) = lexer.peek() {
+            for (axis, length) in extent.iter_mut().zip(separated(lexer, Lexer::integer)?) {
+                *axis = length;
+            }
+        }
+        match directive {
+            "maxntid" => function.max_block = Some(extent),
+            "reqntid" => function.required_block = Some(extent),
+            "reqnctapercluster" | "explicitcluster" => function.needs_cluster = true,
+            "pragma" => lexer.skip_past(b';')?,
+            _ => {}
+        }
+    }
+    if lexer.eat(b';') {
+        return Ok(None);
+    }
+    body::parse(lexer, &mut function, source_map)?;
+    Ok(Some(function))
+}
+
+/// parameters: "(" (".param" variable),* ")"
+fn parameters<'a>(lexer: &mut Lexer<'a>) -> Result<Vec<Variable<'a>>, Error> {
+    if !lexer.eat(b'(') {
+        return Ok(Vec::new());
+    }
+    closed_by(lexer, b')', |lexer| {
+        if !lexer.eat_token(Token::Dotted("param")) {
+            return Err(lexer.expected("`.param`"));
+        }
+        variable(lexer, Space::Param)
+    })
+}
