@@ -1,0 +1,102 @@
+#pragma once
+
+// Under NVRTC, <cuda/std/cmath> defines INFINITY and NAN again, with the same values.
+#pragma nv_diag_suppress 47
+
+// The earliest NVRTC 12 releases cannot spell these values as constant expressions.
+#if defined(__has_builtin)
+#if __has_builtin(__builtin_bit_cast)
+#define __CUDA_INLINE_HAS_BIT_CAST
+#endif
+#endif
+#ifdef __CUDA_INLINE_HAS_BIT_CAST
+#define INFINITY __builtin_bit_cast(float, 0x7f800000)
+#define NAN __builtin_bit_cast(float, 0x7fc00000)
+#else
+#define INFINITY __int_as_float(0x7f800000)
+#define NAN __int_as_float(0x7fc00000)
+#endif
+#define HUGE_VALF INFINITY
+#define HUGE_VAL static_cast<double>(INFINITY)
+#define MAXFLOAT 3.40282346638528860e+38F
+
+#define FP_NAN 0
+#define FP_INFINITE 1
+#define FP_ZERO 2
+#define FP_SUBNORMAL 3
+#define FP_NORMAL 4
+
+#define M_E 2.71828182845904523536
+#define M_LOG2E 1.44269504088896340736
+#define M_LOG10E 0.434294481903251827651
+#define M_LN2 0.693147180559945309417
+#define M_LN10 2.30258509299404568402
+#define M_PI 3.14159265358979323846
+#define M_PI_2 1.57079632679489661923
+#define M_PI_4 0.785398163397448309616
+#define M_1_PI 0.318309886183790671538
+#define M_2_PI 0.636619772367581343076
+#define M_2_SQRTPI 1.12837916709551257390
+#define M_SQRT2 1.41421356237309504880
+#define M_SQRT1_2 0.707106781186547524401
+
+#define __CUDA_INLINE_UNARY_MATH(X) \
+    X(acos) X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cbrt) X(ceil) X(cos) X(cosh) X(erf) \
+    X(erfc) X(exp) X(exp2) X(expm1) X(fabs) X(floor) X(ilogb) X(lgamma) X(llrint) X(llround) \
+    X(log) X(log10) X(log1p) X(log2) X(logb) X(lrint) X(lround) X(nearbyint) X(rint) X(round) \
+    X(sin) X(sinh) X(sqrt) X(tan) X(tanh) X(tgamma) X(trunc) X(isfinite) X(isinf) X(isnan) \
+    X(signbit)
+#define __CUDA_INLINE_BINARY_MATH(X) \
+    X(atan2) X(copysign) X(fdim) X(fmax) X(fmin) X(fmod) X(hypot) X(nextafter) X(pow) \
+    X(remainder)
+
+// NVRTC has these functions for `float` and for `double`, which leaves `sqrt(2)` and
+// `pow(x, 2.0)` ambiguous; standard C++ computes both in `double`. The overloads that do so sit
+// behind a using-directive, where a qualified `::sqrt` does not see them: a template in that
+// overload set would clash with libcu++'s own, and hide the type of a kernel of the same name.
+namespace __cuda_inline_math {
+// Unary plus leaves one of these types of any arithmetic one. Classes such as `__half`, which
+// convert to several, keep to their own overloads.
+template <class T> struct number {};
+template <> struct number<int> { typedef double type; };
+template <> struct number<unsigned> { typedef double type; };
+template <> struct number<long> { typedef double type; };
+template <> struct number<unsigned long> { typedef double type; };
+template <> struct number<long long> { typedef double type; };
+template <> struct number<unsigned long long> { typedef double type; };
+template <> struct number<float> { typedef double type; };
+template <> struct number<double> { typedef double type; };
+template <class T, bool = __is_class(T)> struct promote {};
+template <class T> struct promote<T, false> : number<decltype(+T())> {};
+template <class T> struct promote<T*, false> {};
+
+#define __CUDA_INLINE_PROMOTE(f)                            \
+    template <class A, class X = typename promote<A>::type> \
+    __device__ auto f(A a) -> decltype(::f(X())) { return ::f(X(a)); }
+__CUDA_INLINE_UNARY_MATH(__CUDA_INLINE_PROMOTE)
+#undef __CUDA_INLINE_PROMOTE
+
+#define __CUDA_INLINE_PROMOTE(f)                                     \
+    template <class A, class B, class X = typename promote<A>::type, \
+              class = typename promote<B>::type>                     \
+    __device__ X f(A a, B b) { return ::f(X(a), X(b)); }
+__CUDA_INLINE_BINARY_MATH(__CUDA_INLINE_PROMOTE)
+#undef __CUDA_INLINE_PROMOTE
+
+template <class A, class B, class C, class X = typename promote<A>::type,
+          class = typename promote<B>::type, class = typename promote<C>::type>
+__device__ X fma(A a, B b, C c) { return ::fma(X(a), X(b), X(c)); }
+
+template <class A, class = typename promote<A>::type>
+__device__ int fpclassify(A a) {
+    const double smallest_normal = sizeof(A) == 4 ? 1.17549435082228751e-38 : 2.2250738585072014e-308;
+    const double magnitude = ::fabs(double(a));
+    if (::isnan(magnitude)) return FP_NAN;
+    if (::isinf(magnitude)) return FP_INFINITE;
+    if (magnitude == 0) return FP_ZERO;
+    return magnitude < smallest_normal ? FP_SUBNORMAL : FP_NORMAL;
+}
+template <class A, class = typename promote<A>::type>
+__device__ bool isnormal(A a) { return fpclassify(a) == FP_NORMAL; }
+}
+using namespace __cuda_inline_math;

@@ -1,0 +1,13 @@
+#pragma once
+// malloc, free and the abs family are built in.
+#include <stddef.h>
+
+// glibc's <stdlib.h> brings these in, and code written for nvcc relies on it.
+typedef unsigned short ushort;
+typedef unsigned int uint;
+typedef unsigned long ulong;
+typedef ptrdiff_t ssize_t;
+
+#define EXIT_SUCCESS 0
+#define EXIT_FAILURE 1
+#define RAND_MAX 2147483647
