@@ -42,6 +42,10 @@ pub(crate) fn link(job: &Job, lto_ir: &[u8], artifact: &mut Artifact) -> Result<
     let linked = linker.link(&inputs, &options)?;
     artifact.log += &tidy_log(&without_noise(&linked.log));
     if let Some(summary) = linked.failure {
+        if linked.bad_input {
+            // The assembler's own errors do not say which library they are in.
+            artifact.log += &format!("error: {summary}\n");
+        }
         return Err(diagnostic::failure(&artifact.log, "", &summary));
     }
     if !lto_ir.is_empty() {

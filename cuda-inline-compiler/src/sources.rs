@@ -13,9 +13,8 @@ pub const SOURCE_NAME: &str = "/cuda-inline/source.cu";
 /// Holds the headers that have relative names. It does not exist either.
 const HEADER_ROOT: &str = "/cuda-inline-headers/";
 
-/// Leads each relative `#line` path. NVRTC never opens these, and a debugger or profiler on Linux
-/// takes them as relative to its own directory.
-const LINE_ROOT: &str = "/proc/self/cwd/";
+/// Leads each relative `#line` path. If it existed, files' dates and sizes would reach the cubin.
+const LINE_ROOT: &str = "/cuda-inline-source/";
 
 pub(crate) struct Sources {
     pub source: CString,
@@ -28,7 +27,7 @@ impl Sources {
     pub fn of(request: &Request) -> Result<Sources, Error> {
         let mut headers = Vec::new();
         let mut add = |name: &str, text: &str| {
-            let what = format!("the header `{}`", name.escape_debug());
+            let what = format!("the header `{}`", restore_names(name).escape_debug());
             headers.push((c_string(name, &what)?, c_string(&prepare(text), &what)?));
             Ok(())
         };

@@ -2,7 +2,7 @@
 
 use super::entry::{Entry, Miss};
 use super::files::{self, Kind};
-use super::key::{OWN_VERSION, appended_flags};
+use super::key::OWN_VERSION;
 use crate::compile::Job;
 use crate::hash::{hex, sha256};
 use std::cmp::Reverse;
@@ -32,10 +32,6 @@ pub(super) fn inputs(job: &Job) -> Vec<Input> {
         ("architecture".to_owned(), request.arch.to_string()),
         ("flags".to_owned(), shown(request.flags.join(" "))),
         ("instances".to_owned(), shown(request.names.join(", "))),
-        (
-            "NVRTC_APPEND_FLAGS".to_owned(),
-            shown(appended_flags().to_string_lossy().into_owned()),
-        ),
         ("goal".to_owned(), format!("{:?}", request.goal)),
         (
             "cuda-inline".to_owned(),

@@ -9,7 +9,6 @@ use crate::compile::Job;
 use crate::hash::{hex, sha256};
 use crate::wire::{Wire, wire_struct};
 use crate::{Arch, Request, shims};
-use std::ffi::OsString;
 
 /// Changes with the flags that we add, and with our stand-ins for the standard headers.
 pub(super) const OWN_VERSION: (&str, u64) =
@@ -34,7 +33,6 @@ impl Key {
             digest: sha256(&[
                 OWN_VERSION.0.as_bytes(),
                 &tools,
-                appended_flags().as_encoded_bytes(),
                 &encode_request(job.request),
             ]),
         }
@@ -43,11 +41,6 @@ impl Key {
     pub fn name(&self) -> String {
         hex(&self.digest)
     }
-}
-
-/// NVRTC reads these by itself, and adds them to every compile.
-pub(super) fn appended_flags() -> OsString {
-    std::env::var_os("NVRTC_APPEND_FLAGS").unwrap_or_default()
 }
 
 /// All of a request but its label.

@@ -1,8 +1,8 @@
 //! Keeps the application's signal handlers across compiles.
 //!
-//! NVRTC installs handlers for SIGINT and SIGTERM while its front end runs. It puts the old ones
-//! back without their flags and masks, and when two compiles overlap, the second "restores" the
-//! handlers of the first. So the first compile to start saves them, and the last to end restores.
+//! While its front end runs, NVRTC handles SIGINT and SIGTERM and ignores SIGXFSZ. It puts the old
+//! handlers back without their flags and masks, and when two compiles overlap, the second can
+//! "restore" those of the first. So the first compile to start saves them, and the last restores.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -45,7 +45,9 @@ mod os {
 
     impl Handler {
         pub fn all() -> Vec<Handler> {
-            [libc::SIGINT, libc::SIGTERM].map(Handler::current).into()
+            [libc::SIGINT, libc::SIGTERM, libc::SIGXFSZ]
+                .map(Handler::current)
+                .into()
         }
 
         fn current(signal: c_int) -> Handler {
@@ -60,7 +62,7 @@ mod os {
         /// Reinstalls this handler, unless the application has since chosen another.
         pub fn restore(&self) {
             let current = Handler::current(self.signal).action.sa_sigaction;
-            if current == self.action.sa_sigaction || is_nvidias(current) {
+            if [self.action.sa_sigaction, libc::SIG_IGN].contains(&current) || is_nvidias(current) {
                 // SAFETY: the action is one that the kernel gave us for this signal.
                 unsafe { libc::sigaction(self.signal, &self.action, ptr::null_mut()) };
             }

@@ -186,3 +186,24 @@ impl Need {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_agrees_with_the_real_library() {
+        let arch = Arch::of_device(9, 0);
+        let need = Need {
+            arch,
+            driver: None,
+            linker: false,
+            device_runtime: false,
+        };
+        let toolkit = need.choose().unwrap();
+        let mut real = toolkit.architectures().unwrap();
+        let expected = need.expected(toolkit.version);
+        real.retain(|number| toolkit.version <= NEWEST_KNOWN || expected.contains(number));
+        assert_eq!(real, expected);
+    }
+}

@@ -203,3 +203,73 @@ impl Toolkit {
         true
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_names_are_known() {
+        for (version, nvrtc, builtins, linker, runtime) in [
+            (
+                "12.6",
+                "bin/nvrtc64_120_0.dll",
+                "nvrtc-builtins64_126.dll",
+                "bin/nvJitLink_120_0.dll",
+                ".",
+            ),
+            (
+                "13.0",
+                "bin/x64/nvrtc64_130_0.dll",
+                "nvrtc-builtins64_130.dll",
+                "bin/x64/nvJitLink_130_0.dll",
+                ".",
+            ),
+            (
+                "13.10",
+                "nvidia/cu13/bin/x86_64/nvrtc64_130_0.dll",
+                "nvrtc-builtins64_1310.dll",
+                "nvidia/cu13/bin/x86_64/nvJitLink_130_0.dll",
+                "nvidia/cu13",
+            ),
+            (
+                "12.9",
+                "nvidia/cuda_nvrtc/bin/nvrtc64_120_0.dll",
+                "nvrtc-builtins64_129.dll",
+                "nvidia/nvjitlink/bin/nvJitLink_120_0.dll",
+                "nvidia/cuda_runtime",
+            ),
+        ] {
+            let dir = tempfile::tempdir().unwrap();
+            let root = dir.path().to_owned();
+            let (nvrtc, linker, runtime) =
+                (root.join(nvrtc), root.join(linker), root.join(runtime));
+            let (builtins, archive) = (
+                nvrtc.with_file_name(builtins),
+                runtime.join("lib/x64/cudadevrt.lib"),
+            );
+            for file in [
+                &nvrtc,
+                &builtins,
+                &linker,
+                &archive,
+                &runtime.join("include/cuda_runtime_api.h"),
+            ] {
+                fs::create_dir_all(file.parent().unwrap()).unwrap();
+                fs::write(file, "").unwrap();
+            }
+            let found = toolkits_in(&Place { root, found_by: "" }, Platform::Windows);
+            let [toolkit] = &found[..] else {
+                panic!("{version}: {found:?}")
+            };
+            assert_eq!(toolkit.version().to_string(), version);
+            assert_eq!(
+                (toolkit.nvrtc_path(), &toolkit.builtins),
+                (&*nvrtc, &builtins)
+            );
+            assert_eq!(toolkit.include_dirs(), [runtime.join("include")]);
+            assert_eq!(toolkit.linker_path(), Some(&*linker));
+            assert_eq!(toolkit.device_runtime_path(), Some(&*archive));
+        }
+    }
+}

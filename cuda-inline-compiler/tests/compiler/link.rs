@@ -1,0 +1,194 @@
+//! Device linking.
+
+use crate::{assert_has, failure, request, strings, with_flags};
+use cuda_inline_compiler::{Error, Goal, Library, Request, compile};
+
+const CALLER: &str = r#"
+    __device__ int g(int);
+    extern "C" __global__ void k(int* x) {
+        __shared__ int tile[64];
+        tile[threadIdx.x] = *x;
+        __syncthreads();
+        *x = g(tile[2]);
+    }"#;
+
+fn ptx_library() -> Library {
+    let source = "__device__ int g(int i) { volatile int a[50]; a[i] = i; return a[3]; }";
+    let ptx = compile(&Request {
+        goal: Goal::Ptx,
+        ..with_flags(source, &["-rdc=true"])
+    })
+    .unwrap()
+    .ptx;
+    Library {
+        name: "g.ptx".to_owned(),
+        bytes: ptx.into_bytes(),
+    }
+}
+
+/// What `nvcc -rdc=true -cubin` would make, which this crate never hands out: its code is linked.
+fn native_library(option: &str, getter: &str) -> Library {
+    use std::ffi::{CString, c_char, c_int, c_void};
+    use std::ptr::{null, null_mut};
+    type Program = *mut c_void;
+    type Text = *const c_char;
+    // This loads NVRTC's companion library.
+    compile(&request("")).unwrap();
+    let option = CString::new(option).unwrap();
+    let options = [c"-arch=sm_90".as_ptr(), option.as_ptr()];
+    let source = c"__device__ int g(int i) { return i * 12345; }";
+    // SAFETY: the types are those of `nvrtc.h`, and the buffer has the size that NVRTC asks for.
+    unsafe {
+        let nvrtc = libloading::Library::new(crate::toolkit().nvrtc_path()).unwrap();
+        type Create = unsafe extern "C" fn(
+            *mut Program,
+            Text,
+            Text,
+            c_int,
+            *const Text,
+            *const Text,
+        ) -> c_int;
+        type Compile = unsafe extern "C" fn(Program, c_int, *const Text) -> c_int;
+        type Get = unsafe extern "C" fn(Program, *mut c_void) -> c_int;
+        let (mut program, mut size) = (null_mut(), 0usize);
+        nvrtc.get::<Create>("nvrtcCreateProgram").unwrap()(
+            &mut program,
+            source.as_ptr(),
+            null(),
+            0,
+            null(),
+            null(),
+        );
+        assert_eq!(
+            nvrtc.get::<Compile>("nvrtcCompileProgram").unwrap()(program, 2, options.as_ptr()),
+            0
+        );
+        nvrtc.get::<Get>(format!("{getter}Size").as_str()).unwrap()(
+            program,
+            (&raw mut size).cast(),
+        );
+        let mut bytes = vec![0u8; size];
+        nvrtc.get::<Get>(getter).unwrap()(program, bytes.as_mut_ptr().cast());
+        Library {
+            name: "g.bin".to_owned(),
+            bytes,
+        }
+    }
+}
+
+#[test]
+fn resources_count_the_linked_callee() {
+    for flag in ["-w", "-dlto"] {
+        let request = Request {
+            libraries: vec![ptx_library()],
+            ..with_flags(CALLER, &[flag])
+        };
+        let artifact = compile(&request).unwrap();
+        let resources = artifact.resources("k").unwrap();
+        assert_eq!(resources.shared_bytes, 256);
+        assert!(
+            resources.registers > 0 && resources.local_bytes >= 200,
+            "{resources:?}"
+        );
+        assert_has(&artifact.ptx, ".entry k(");
+    }
+}
+
+#[test]
+fn cubins_and_lto_ir_are_told_by_content() {
+    let cubin = native_library("-rdc=true", "nvrtcGetCUBIN");
+    let lto_ir = native_library("-dlto", "nvrtcGetLTOIR");
+    for (library, flag, inlined) in [
+        (&cubin, "-w", false),
+        (&cubin, "-dlto", false),
+        (&lto_ir, "-w", false),
+        (&lto_ir, "-dlto", true),
+    ] {
+        let request = Request {
+            libraries: vec![library.clone()],
+            ..with_flags(CALLER, &[flag])
+        };
+        let artifact = compile(&request).unwrap();
+        assert!(artifact.resources("k").is_some());
+        assert_eq!(artifact.ptx.contains("12345"), inlined);
+    }
+}
+
+#[test]
+fn a_kernel_can_launch_another_and_keeps_its_name() {
+    let source = "template <int N> __global__ void inner(int* x) { *x = N; }\n\
+                  static __global__ void outer(int* x) { inner<1><<<1, 1>>>(x); }";
+    for flag in ["-w", "-dlto"] {
+        let names = strings(&["outer", "inner<2>"]);
+        let artifact = compile(&Request {
+            device_runtime: true,
+            names,
+            ..with_flags(source, &[flag])
+        })
+        .unwrap();
+        for name in &artifact.lowered {
+            assert!(
+                artifact.resources(name).is_some(),
+                "{name} is not in\n{}",
+                artifact.log
+            );
+            assert!(
+                artifact
+                    .cubin
+                    .windows(name.len())
+                    .any(|bytes| bytes == name.as_bytes())
+            );
+        }
+        assert_eq!(artifact.warnings(), []);
+    }
+}
+
+#[test]
+fn an_unresolved_symbol_is_named() {
+    for flag in ["-rdc=true", "-dlto"] {
+        let (log, diagnostics) = failure(&with_flags(CALLER, &[flag]));
+        assert_has(&log, "'g(int)'");
+        assert_has(&diagnostics[0].message, "'g(int)'");
+    }
+}
+
+#[test]
+fn link_time_optimisation_obeys_the_numerics_flags() {
+    let source = "__global__ void k(float* x) { x[0] = x[1] * x[2] + x[3]; x[4] /= x[5]; }";
+    let ptx = |flag| compile(&with_flags(source, &["-dlto", flag])).unwrap().ptx;
+    assert_has(&ptx("-w"), "div.rn.f32");
+    assert_has(&ptx("-fmad=false"), "mul.rn.f32");
+    assert_has(&ptx("--ftz=true"), "fma.rn.ftz.f32");
+    assert_has(&ptx("--prec-div=false"), "div.full.f32");
+}
+
+#[test]
+fn a_bad_library_is_named() {
+    let with = |bytes: &[u8]| {
+        let libraries = vec![Library {
+            name: "lib/bad.bin".to_owned(),
+            bytes: bytes.to_vec(),
+        }];
+        compile(&Request {
+            libraries,
+            ..request("__global__ void k() {}")
+        })
+        .unwrap_err()
+    };
+    assert!(matches!(with(b""), Error::Invalid(_)));
+    let cubin = native_library("-rdc=true", "nvrtcGetCUBIN").bytes;
+    let lto_ir = native_library("-dlto", "nvrtcGetLTOIR").bytes;
+    let linked = compile(&request("__global__ void other() {}"))
+        .unwrap()
+        .cubin;
+    for bytes in [
+        b"hello",
+        &b".version 8.0\nbogus"[..],
+        &cubin[..100],
+        &cubin[..cubin.len() / 2],
+        &lto_ir[..100],
+        &linked,
+    ] {
+        assert_has(&with(bytes).to_string(), "lib/bad.bin");
+    }
+}

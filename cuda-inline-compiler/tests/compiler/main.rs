@@ -1,0 +1,68 @@
+//! The compiler's tests, with real NVRTC and real processes. They share one binary to build quickly.
+
+mod compile;
+mod diagnostics;
+mod link;
+
+#[cfg(target_os = "linux")]
+mod cache;
+#[cfg(target_os = "linux")]
+mod child;
+#[cfg(target_os = "linux")]
+mod discovery;
+#[cfg(target_os = "linux")]
+mod faults;
+#[cfg(target_os = "linux")]
+mod install;
+#[cfg(target_os = "linux")]
+mod keys;
+#[cfg(target_os = "linux")]
+mod process;
+
+use cuda_inline_compiler::{Arch, Diagnostic, Error, Request, Toolkit, compile};
+use std::sync::Arc;
+
+fn arch(name: &str) -> Arch {
+    name.parse().unwrap()
+}
+
+/// The toolkit that the tests compile with.
+fn toolkit() -> Arc<Toolkit> {
+    Toolkit::choose(arch("sm_90"), None).unwrap()
+}
+
+fn request(source: &str) -> Request {
+    Request::new("test: k", arch("sm_90"), source)
+}
+
+fn with_flags(source: &str, flags: &[&str]) -> Request {
+    Request {
+        flags: strings(flags),
+        ..request(source)
+    }
+}
+
+fn strings(items: &[&str]) -> Vec<String> {
+    items.iter().map(|item| (*item).to_owned()).collect()
+}
+
+fn pair(name: &str, value: &str) -> (String, String) {
+    (name.to_owned(), value.to_owned())
+}
+
+/// The log and the diagnostics of a request that must fail to compile.
+#[track_caller]
+fn failure(request: &Request) -> (String, Vec<Diagnostic>) {
+    match compile(request) {
+        Err(Error::Failed { log, diagnostics }) => (log, diagnostics),
+        other => panic!(
+            "expected a compile error, got {:?}",
+            other.map(|artifact| artifact.log)
+        ),
+    }
+}
+
+#[track_caller]
+fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "`{part}` is not in:\n{text}");
+}

@@ -1,0 +1,104 @@
+//! What a compile takes from its process, and what it leaves there.
+
+use crate::assert_has;
+use crate::child::{Home, compiled, hit, request_for, run};
+use cuda_inline_compiler::Cache;
+use std::ffi::{c_int, c_void};
+use std::{fs, mem, ptr, thread};
+
+/// Each signal's handler, flags and whether it masks SIGUSR1; and the stack limit.
+fn process_state() -> (Vec<(usize, c_int, c_int)>, libc::rlim_t) {
+    // SAFETY: zeroes are valid for both structs, and these calls only fill them in.
+    unsafe {
+        let handlers = (1..32).map(|signal| {
+            let mut action: libc::sigaction = mem::zeroed();
+            libc::sigaction(signal, ptr::null(), &mut action);
+            // The C library adds a flag of its own, above these, to whatever it installs.
+            (
+                action.sa_sigaction,
+                action.sa_flags & !0x0400_0000,
+                libc::sigismember(&action.sa_mask, libc::SIGUSR1),
+            )
+        });
+        let mut stack: libc::rlimit = mem::zeroed();
+        libc::getrlimit(libc::RLIMIT_STACK, &mut stack);
+        (handlers.collect(), stack.rlim_cur)
+    }
+}
+
+/// Runs in a child.
+pub fn compile_in_threads_and_check_the_process() {
+    extern "C" fn handler(_: c_int, _: *mut libc::siginfo_t, _: *mut c_void) {}
+    // SAFETY: the handler does nothing, and has the type that `SA_SIGINFO` calls for.
+    unsafe {
+        let mut action: libc::sigaction = mem::zeroed();
+        action.sa_sigaction = handler as *const () as usize;
+        action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
+        libc::sigaddset(&mut action.sa_mask, libc::SIGUSR1);
+        for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGUSR2, libc::SIGFPE] {
+            assert_eq!(libc::sigaction(signal, &action, ptr::null_mut()), 0);
+        }
+    }
+    let before = process_state();
+    let fetch = |words: &str| Cache::from_env().fetch(&request_for(words), None).is_ok();
+    assert!(fetch("") && !fetch("source=bogus"));
+    assert_eq!(process_state(), before);
+    thread::scope(|scope| {
+        for n in 0..8 {
+            let flag = ["-w", "-dlto"][n % 2];
+            scope.spawn(move || assert!(fetch(&format!("define={n} flag={flag}"))));
+        }
+    });
+    assert_eq!(process_state(), before);
+    println!("\n@ unchanged");
+}
+
+#[test]
+fn signal_handlers_and_the_stack_limit_survive_overlapping_compiles() {
+    assert_eq!(Home::new().run("overlap").lines, ["unchanged"]);
+}
+
+#[test]
+fn the_current_directory_affects_nothing() {
+    let home = Home::new();
+    fs::create_dir(home.path("src")).unwrap();
+    for name in ["stray.h", "src/stray.h", "value.h", "src/main.rs"] {
+        fs::write(home.path(name), "// stray").unwrap();
+    }
+    // The right cubin was compiled in another directory.
+    home.run("").is(compiled, 0);
+    for words in ["source=#include\"stray.h\"", "header=#include\"stray.h\""] {
+        assert_has(&home.run(words).stderr, "open source file \"stray.h\"");
+    }
+}
+
+#[test]
+fn compiles_hits_and_failures_are_dumped() {
+    let home = Home::new();
+    let dump = |words: &str, to: &str| {
+        let report = run(home.child(words).env("CUDA_INLINE_DUMP_DIR", home.path(to)));
+        let dir = fs::read_dir(home.path(to))
+            .unwrap()
+            .next()
+            .unwrap()
+            .unwrap()
+            .path();
+        (report, move |name: &str| {
+            String::from_utf8_lossy(&fs::read(dir.join(name)).unwrap()).into_owned()
+        })
+    };
+    for (to, outcome) in [("cold", compiled as fn() -> String), ("warm", hit)] {
+        let (report, read) = dump("label=../../up", to);
+        report.is(outcome, 0);
+        assert_eq!(read("source.cu"), request_for("").source);
+        assert_has(&read("headers/value.h"), "value()");
+        assert_has(&read("flags.txt"), "--gpu-architecture=sm_90\n");
+        assert_has(&read("log.txt"), "registers");
+        assert_has(&read("kernel.ptx"), "\"src/main.rs\"");
+        assert!(read("kernel.cubin").starts_with("\x7fELF"));
+    }
+    let (_, read) = dump("source=bogus;", "failed");
+    assert_has(&read("source.cu"), "bogus");
+    assert_has(&read("log.txt"), "src/main.rs(3): error");
+    run(home.child("").env("CUDA_INLINE_DUMP_DIR", home.entry())).is(hit, 1);
+}
