@@ -93,7 +93,9 @@ impl<'a> Job<'a> {
         if !flags.has("--std") {
             add("--std=c++17");
         }
-        if !flags.has("--device-debug") && !flags.has("--generate-line-info") {
+        // With line information, NVRTC 12.0 recurses without end on code as plain as `half = 2`.
+        let can_add_lines = self.toolkit.version() > Version::new(12, 0);
+        if can_add_lines && !flags.has("--device-debug") && !flags.has("--generate-line-info") {
             add("--generate-line-info");
         }
         // `cuda.h` needs this, as do the unannotated `constexpr` functions that nvcc lets through.

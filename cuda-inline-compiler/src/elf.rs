@@ -1,4 +1,26 @@
-//! The two things that we read from 64-bit little-endian ELF files: cubins and NVIDIA's libraries.
+//! The little that we read from 64-bit little-endian ELF files: cubins and NVIDIA's libraries.
+
+/// Whether the file holds code for a GPU.
+pub(crate) fn is_cubin(file: &[u8]) -> bool {
+    number(file, 18, 2) == Some(190)
+}
+
+/// Whether the file is input for a linker, as opposed to its output.
+pub(crate) fn is_relocatable(file: &[u8]) -> bool {
+    number(file, 16, 2) == Some(1)
+}
+
+/// Whether the tables of segments and sections, which come last, are all there.
+pub(crate) fn is_whole(file: &[u8]) -> bool {
+    [(32, 56, 56), (40, 60, 64)]
+        .into_iter()
+        .all(|(offset_at, rows_at, width)| {
+            let table = number(file, offset_at, 8).zip(number(file, rows_at, 2));
+            table.is_some_and(|(offset, rows)| {
+                offset.saturating_add(rows * width) <= file.len() as u64
+            })
+        })
+}
 
 /// The offset and size of each note segment, given the start of the file.
 pub(crate) fn notes(head: &[u8]) -> Option<Vec<(u64, u64)>> {
@@ -42,7 +64,8 @@ fn table(
     )
 }
 
-fn number(bytes: &[u8], offset: usize, width: usize) -> Option<u64> {
+/// The little-endian number of `width` bytes at `offset`.
+pub(crate) fn number(bytes: &[u8], offset: usize, width: usize) -> Option<u64> {
     let bytes = bytes.get(offset..offset + width)?;
     Some(
         bytes

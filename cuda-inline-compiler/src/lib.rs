@@ -14,6 +14,7 @@ mod elf;
 mod error;
 mod flags;
 mod hash;
+mod library;
 mod link;
 mod native;
 pub mod probe;

@@ -2,7 +2,7 @@
 
 use crate::compile::{Job, tidy_log};
 use crate::native::{InputKind, LinkInput};
-use crate::{Artifact, Error, Library, diagnostic};
+use crate::{Artifact, Error, diagnostic, library};
 
 /// Replaces the relocatable code in `artifact`, or `lto_ir` if there is any, with linked code.
 pub(crate) fn link(job: &Job, lto_ir: &[u8], artifact: &mut Artifact) -> Result<(), Error> {
@@ -19,7 +19,7 @@ pub(crate) fn link(job: &Job, lto_ir: &[u8], artifact: &mut Artifact) -> Result<
         let (name, bytes) = (library.name.as_str(), library.bytes.as_slice());
         inputs.push(LinkInput {
             name,
-            kind: kind_of(library)?,
+            kind: library::kind_of(library)?,
             bytes,
         });
     }
@@ -42,10 +42,9 @@ pub(crate) fn link(job: &Job, lto_ir: &[u8], artifact: &mut Artifact) -> Result<
     let linked = linker.link(&inputs, &options)?;
     artifact.log += &tidy_log(&without_noise(&linked.log));
     if let Some(summary) = linked.failure {
-        if linked.bad_input {
-            // The assembler's own errors do not say which library they are in.
-            artifact.log += &format!("error: {summary}\n");
-        }
+        // Errors in PTX or LTO-IR do not say which library they are in.
+        let names: Vec<_> = inputs.iter().map(|input| input.name).collect();
+        artifact.log += &format!("note: while linking {}\n", names.join(", "));
         return Err(diagnostic::failure(&artifact.log, "", &summary));
     }
     if !lto_ir.is_empty() {
@@ -115,25 +114,4 @@ fn without_noise(log: &str) -> String {
         }
     }
     kept
-}
-
-/// What a library is, by its first bytes.
-fn kind_of(library: &Library) -> Result<InputKind, Error> {
-    const MACHINE_CUDA: &[u8] = &190u16.to_le_bytes();
-    let bytes = library.bytes.as_slice();
-    Ok(match bytes {
-        [0x7f, b'E', b'L', b'F', ..] if bytes.get(18..20) == Some(MACHINE_CUDA) => InputKind::Cubin,
-        // The second is a COFF object for x86-64.
-        [0x7f, b'E', b'L', b'F', ..] | [0x64, 0x86, ..] => InputKind::Object,
-        [0x50, 0xed, 0x55, 0xba, ..] => InputKind::Fatbin,
-        [0xed, 0x43, 0x4e, 0x7f, ..] | [b'B', b'C', 0xc0, 0xde, ..] => InputKind::LtoIr,
-        _ if bytes.starts_with(b"!<arch>\n") => InputKind::Archive,
-        _ if String::from_utf8_lossy(bytes).contains(".version") => InputKind::Ptx,
-        _ => {
-            return Err(Error::Invalid(format!(
-                "cannot link `{}`: it is not PTX, a cubin, a fatbin, an object, an archive or LTO-IR",
-                library.name
-            )));
-        }
-    })
 }

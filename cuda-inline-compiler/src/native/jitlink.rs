@@ -40,8 +40,7 @@ pub(crate) struct LinkInput<'a> {
 pub(crate) struct Linked {
     /// The step that failed, if one did.
     pub failure: Option<String>,
-    /// Whether that step was to read an input.
-    pub bad_input: bool,
+
     pub log: String,
     pub cubin: Vec<u8>,
     pub ptx: String,
@@ -113,7 +112,7 @@ impl JitLink {
                 check(code, &format!("read `{}`", input.name)).err()
             });
         }
-        let bad_input = failure.is_some();
+
         // SAFETY: the handle is live until it is destroyed here, and `load` made the pairs.
         unsafe {
             let failure = failure.or_else(|| check((self.complete)(handle), "link").err());
@@ -129,7 +128,7 @@ impl JitLink {
             (self.destroy)(&mut handle);
             Ok(Linked {
                 failure,
-                bad_input,
+
                 log,
                 cubin,
                 ptx,

@@ -144,6 +144,26 @@ fn a_kernel_can_launch_another_and_keeps_its_name() {
 }
 
 #[test]
+fn an_archive_links_like_any_library() {
+    let bytes = std::fs::read(crate::toolkit().device_runtime_path().unwrap()).unwrap();
+    let source = "__global__ void inner() {} __global__ void outer() { inner<<<1, 1>>>(); }";
+    assert_has(
+        &failure(&with_flags(source, &["-rdc=true"])).0,
+        "Undefined reference",
+    );
+    let libraries = vec![Library {
+        name: "libown.a".to_owned(),
+        bytes,
+    }];
+    let artifact = compile(&Request {
+        libraries,
+        ..request(source)
+    })
+    .unwrap();
+    assert!(artifact.resources("_Z5outerv").is_some());
+}
+
+#[test]
 fn an_unresolved_symbol_is_named() {
     for flag in ["-rdc=true", "-dlto"] {
         let (log, diagnostics) = failure(&with_flags(CALLER, &[flag]));
@@ -173,22 +193,27 @@ fn a_bad_library_is_named() {
             libraries,
             ..request("__global__ void k() {}")
         })
+        .map(|artifact| artifact.log)
         .unwrap_err()
     };
     assert!(matches!(with(b""), Error::Invalid(_)));
-    let cubin = native_library("-rdc=true", "nvrtcGetCUBIN").bytes;
-    let lto_ir = native_library("-dlto", "nvrtcGetLTOIR").bytes;
     let linked = compile(&request("__global__ void other() {}"))
         .unwrap()
         .cubin;
     for bytes in [
         b"hello",
         &b".version 8.0\nbogus"[..],
-        &cubin[..100],
-        &cubin[..cubin.len() / 2],
-        &lto_ir[..100],
         &linked,
+        b"\x50\xed\x55\xba\x01\0\x10\0",
     ] {
         assert_has(&with(bytes).to_string(), "lib/bad.bin");
+    }
+    let cubin = native_library("-rdc=true", "nvrtcGetCUBIN").bytes;
+    let lto_ir = native_library("-dlto", "nvrtcGetLTOIR").bytes;
+    let archive = std::fs::read(crate::toolkit().device_runtime_path().unwrap()).unwrap();
+    for bytes in [cubin, lto_ir, archive] {
+        for length in [20, 70, 100, bytes.len() / 2, bytes.len() - 20] {
+            assert_has(&with(&bytes[..length]).to_string(), "lib/bad.bin");
+        }
     }
 }
