@@ -183,8 +183,8 @@ pub(crate) fn tidy_log(log: &str) -> String {
 }
 
 /// The options that `request` is compiled with, one to a line; with no toolkit, the user's own.
-pub(crate) fn describe_options(request: &Request) -> String {
-    let options = match Job::plan(request, None) {
+pub(crate) fn describe_options(request: &Request, driver: Option<Version>) -> String {
+    let options = match Job::plan(request, driver) {
         Ok(job) => [
             job.options(Target::Exact(request.arch)),
             job.optional_options(),

@@ -32,22 +32,58 @@ pub(crate) fn notes(head: &[u8]) -> Option<Vec<(u64, u64)>> {
         .collect()
 }
 
-/// The size of the section with this name.
-pub(crate) fn section_size(file: &[u8], name: &str) -> Option<u64> {
-    let mut sections = table(file, number(file, 40, 8)?, number(file, 60, 2)?, 64)?;
-    let names = sections.clone().nth(number(file, 62, 2)? as usize)?;
-    let names = file.get(usize::try_from(number(names, 24, 8)?).ok()?..)?;
-    let name_of = |section| {
-        names
-            .get(number(section, 0, 4)? as usize..)?
-            .split(|b| *b == 0)
-            .next()
+/// A section's header.
+#[derive(Clone, Copy)]
+pub(crate) struct Section<'a> {
+    file: &'a [u8],
+    header: &'a [u8],
+}
+
+impl<'a> Section<'a> {
+    pub fn named(file: &'a [u8], name: &str) -> Option<Section<'a>> {
+        let headers = table(file, number(file, 40, 8)?, number(file, 60, 2)?, 64)?;
+        let mut sections = headers.map(|header| Section { file, header });
+        let names = sections
+            .clone()
+            .nth(number(file, 62, 2)? as usize)?
+            .bytes()?;
+        sections.find(|section| name_in(names, section.header) == Some(name))
+    }
+
+    /// Its size in memory; shared memory has one, but no bytes in the file.
+    pub fn size(self) -> u64 {
+        number(self.header, 32, 8).unwrap_or(0)
+    }
+
+    pub fn bytes(self) -> Option<&'a [u8]> {
+        self.file
+            .get(number(self.header, 24, 8)? as usize..)?
+            .get(..self.size() as usize)
+    }
+}
+
+/// Each symbol's name, in the table's order, and whether the file needs it from another.
+pub(crate) fn symbols(file: &[u8]) -> impl Iterator<Item = (&str, bool)> {
+    const GLOBAL: u8 = 1;
+    let bytes = |name| {
+        Section::named(file, name)
+            .and_then(Section::bytes)
+            .unwrap_or_default()
     };
-    number(
-        sections.find(|section| name_of(section) == Some(name.as_bytes()))?,
-        32,
-        8,
-    )
+    let names = bytes(".strtab");
+    bytes(".symtab").chunks_exact(24).map(move |symbol| {
+        let is_needed = symbol[4] >> 4 == GLOBAL && number(symbol, 6, 2) == Some(0);
+        (name_in(names, symbol).unwrap_or_default(), is_needed)
+    })
+}
+
+/// Sections and symbols both start with the offset of their name.
+fn name_in<'a>(names: &'a [u8], record: &[u8]) -> Option<&'a str> {
+    let name = names.get(number(record, 0, 4)? as usize..)?;
+    std::ffi::CStr::from_bytes_until_nul(name)
+        .ok()?
+        .to_str()
+        .ok()
 }
 
 fn table(

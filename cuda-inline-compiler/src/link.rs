@@ -2,7 +2,7 @@
 
 use crate::compile::{Job, tidy_log};
 use crate::native::{InputKind, LinkInput};
-use crate::{Artifact, Error, diagnostic, library};
+use crate::{Artifact, Error, diagnostic, elf, library};
 
 /// Replaces the relocatable code in `artifact`, or `lto_ir` if there is any, with linked code.
 pub(crate) fn link(job: &Job, lto_ir: &[u8], artifact: &mut Artifact) -> Result<(), Error> {
@@ -40,12 +40,9 @@ pub(crate) fn link(job: &Job, lto_ir: &[u8], artifact: &mut Artifact) -> Result<
         inputs.iter().any(|input| input.kind == InputKind::LtoIr),
     );
     let linked = linker.link(&inputs, &options)?;
-    artifact.log += &tidy_log(&without_noise(&linked.log));
+    artifact.log += &tidy_log(&linked.log);
     if let Some(summary) = linked.failure {
-        // Errors in PTX or LTO-IR do not say which library they are in.
-        let names: Vec<_> = inputs.iter().map(|input| input.name).collect();
-        artifact.log += &format!("note: while linking {}\n", names.join(", "));
-        return Err(diagnostic::failure(&artifact.log, "", &summary));
+        return Err(failure(artifact, &inputs, &summary));
     }
     if !lto_ir.is_empty() {
         // NVRTC makes no PTX beside LTO-IR, and the linker makes it only out of LTO-IR alone.
@@ -61,7 +58,8 @@ pub(crate) fn link(job: &Job, lto_ir: &[u8], artifact: &mut Artifact) -> Result<
 fn options(job: &Job, lto: bool) -> Vec<String> {
     let flags = &job.flags;
     let mut options = vec![format!("-arch={}", job.request.arch)];
-    options.extend(["-verbose", "-Xptxas=-v"].map(str::to_owned));
+    // Not `-verbose`: before 12.9, the linker would print its report on stderr.
+    options.push("-Xptxas=-v".to_owned());
     options.push(
         if flags.has("--device-debug") {
             "-g"
@@ -100,18 +98,26 @@ fn options(job: &Job, lto: bool) -> Vec<String> {
     options
 }
 
-/// The linker's log without the reports on cudadevrt's own kernels, and without its internal
-/// status lines where a proper error says more.
-fn without_noise(log: &str) -> String {
-    let has_error = log.contains("error   : ") || log.contains("fatal   : ");
-    let mut kept = String::new();
-    let mut lines = log.lines();
-    while let Some(line) = lines.next() {
-        if line.contains("Function properties for") && line.contains("cuda_device_runtime_cu") {
-            lines.next();
-        } else if !(has_error && line.starts_with("ERROR ")) {
-            kept.extend([line, "\n"]);
-        }
+/// The error for a failed link, with what the linker's own messages leave out.
+fn failure(artifact: &Artifact, inputs: &[LinkInput], summary: &str) -> Error {
+    let has_error = artifact.log.contains("error   : ") || artifact.log.contains("fatal   : ");
+    // Beside a proper error, the linker's status lines are noise.
+    let lines = artifact
+        .log
+        .lines()
+        .filter(|line| !(has_error && line.starts_with("ERROR ")));
+    let mut log: String = lines.flat_map(|line| [line, "\n"]).collect();
+    let needed = elf::symbols(&artifact.cubin).filter(|(_, is_needed)| *is_needed);
+    let needed: Vec<_> = needed.map(|(name, _)| format!("'{name}'")).collect();
+    if !has_error && !needed.is_empty() {
+        // Before 12.9, an unresolved symbol is reported only on stderr.
+        log += &format!(
+            "error   : {summary}; the source needs {}\n",
+            needed.join(", ")
+        );
     }
-    kept
+    // Errors in PTX or LTO-IR do not say which library they are in.
+    let names: Vec<_> = inputs.iter().map(|input| input.name).collect();
+    log += &format!("note: while linking {}\n", names.join(", "));
+    diagnostic::failure(&log, "", summary)
 }

@@ -1,8 +1,9 @@
 //! Showing what was compiled: `CUDA_INLINE_LOG`, the `log` facade and `CUDA_INLINE_DUMP_DIR`.
 
+use crate::compile::describe_options;
 use crate::dirs::env_path;
 use crate::hash::{hex, sha256};
-use crate::{Artifact, Error, Request};
+use crate::{Artifact, Error, Request, Version};
 use std::fmt::Arguments;
 use std::fs;
 use std::io::{self, Write};
@@ -48,16 +49,20 @@ fn print(args: Arguments) {
 
 /// Writes a request and its result to a folder of their own in `CUDA_INLINE_DUMP_DIR`, if set.
 pub fn dump(request: &Request, artifact: &Artifact) {
-    dump_outcome(request, Ok(artifact));
+    dump_outcome(request, None, Ok(artifact));
 }
 
-pub(crate) fn dump_outcome(request: &Request, outcome: Result<&Artifact, &Error>) {
+pub(crate) fn dump_outcome(
+    request: &Request,
+    driver: Option<Version>,
+    outcome: Result<&Artifact, &Error>,
+) {
     static WARNED: AtomicBool = AtomicBool::new(false);
     let Some(root) = env_path("CUDA_INLINE_DUMP_DIR") else {
         return;
     };
     let dir = root.join(folder_name(request));
-    match write_dump(&dir, request, outcome) {
+    match write_dump(&dir, request, &describe_options(request, driver), outcome) {
         Ok(()) => event(format_args!(
             "{}: dumped to {}",
             request.label,
@@ -90,17 +95,19 @@ fn folder_name(request: &Request) -> String {
     .to_owned()
 }
 
-fn write_dump(dir: &Path, request: &Request, outcome: Result<&Artifact, &Error>) -> io::Result<()> {
+fn write_dump(
+    dir: &Path,
+    request: &Request,
+    options: &str,
+    outcome: Result<&Artifact, &Error>,
+) -> io::Result<()> {
     fs::create_dir_all(dir)?;
     let write = |name: &str, bytes: &[u8]| match bytes {
         [] => Ok(()),
         _ => fs::write(dir.join(name), bytes),
     };
     fs::write(dir.join("source.cu"), &request.source)?;
-    fs::write(
-        dir.join("flags.txt"),
-        crate::compile::describe_options(request),
-    )?;
+    fs::write(dir.join("flags.txt"), options)?;
     write(
         "names.txt",
         request

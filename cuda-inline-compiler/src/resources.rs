@@ -1,9 +1,14 @@
-//! A kernel's use of registers and memory, read from the assembler's and the linker's reports.
+//! A kernel's use of registers and memory, read from the assembler's report and from the cubin.
 
-use crate::{Artifact, elf};
+use crate::Artifact;
+use crate::elf::{self, Section};
 
-/// Hopper keeps this much shared memory of each block for itself, and only its linker counts it.
-const HOPPER_RESERVED_BYTES: u32 = 1024;
+/// From Hopper on, a kernel's shared section starts with this much for the system's own use.
+const RESERVED_SHARED_BYTES: u32 = 1024;
+
+/// The codes of two attributes in `.nv.info`, as `cuobjdump -elf` names them.
+const EIATTR_MIN_STACK_SIZE: u8 = 0x12;
+const EIATTR_REGCOUNT: u8 = 0x2f;
 
 /// What one kernel uses of the GPU, as the assembler reports it.
 ///
@@ -30,60 +35,82 @@ pub struct Resources {
 }
 
 impl Resources {
-    /// Reads reports such as these. The linker's comes last and wins, as it counts the callees.
+    /// Only the report has the spills, and only the cubin counts the functions that were linked in.
+    pub(crate) fn of(artifact: &Artifact, kernel: &str) -> Option<Resources> {
+        let (mut found, arch) = Resources::reported(&artifact.log, kernel)?;
+        let cubin = artifact.cubin.as_slice();
+        let size =
+            |name: &str| Section::named(cubin, name).map_or(0, |section| section.size() as u32);
+        let reserved = if arch >= 90 { RESERVED_SHARED_BYTES } else { 0 };
+        let shared = size(&format!(".nv.shared.{kernel}")).saturating_sub(reserved);
+        found.shared_bytes = found.shared_bytes.max(shared);
+        found.constant_bytes = size(".nv.constant3");
+        found.registers = attribute(cubin, kernel, EIATTR_REGCOUNT).unwrap_or(found.registers);
+        // All ones stands for recursion.
+        let stack =
+            attribute(cubin, kernel, EIATTR_MIN_STACK_SIZE).filter(|bytes| *bytes != u32::MAX);
+        found.local_bytes = found.local_bytes.max(stack.unwrap_or(0));
+        Some(found)
+    }
+
+    /// Reads a report such as this, and gives the architecture's number too.
     ///
     /// ```text
     /// ptxas info    : Compiling entry function 'saxpy' for 'sm_90'
     /// ptxas info    : Function properties for saxpy
     /// ptxas         .     8 bytes stack frame, 4 bytes spill stores, 4 bytes spill loads
     /// ptxas info    : Used 32 registers, used 1 barriers, 40 bytes smem
-    /// info    : Function properties for 'saxpy':
-    /// info    : used 40 registers, used 1 barriers, 16 stack, 40 bytes smem, 0 bytes lmem
     /// ```
-    pub(crate) fn of(artifact: &Artifact, kernel: &str) -> Option<Resources> {
-        let mut found = Resources::default();
-        let (mut in_kernel, mut is_kernel) = (false, false);
-        let mut linked = false;
-        for line in artifact.log.lines().filter(|line| is_report(line)) {
-            if let Some((_, name)) = line.split_once("Function properties for ") {
-                in_kernel = name.trim_matches(['\'', ':', ' ']) == kernel;
-                linked |= in_kernel && line.starts_with("info");
-            } else if in_kernel {
-                for (unit, field) in [
-                    (" registers", &mut found.registers),
-                    (" bytes smem", &mut found.shared_bytes),
-                    (" bytes spill stores", &mut found.spill_store_bytes),
-                    (" bytes spill loads", &mut found.spill_load_bytes),
-                ] {
-                    *field = number_before(line, unit).unwrap_or(*field);
-                }
-                for unit in [" bytes stack frame", " bytes cumulative stack", " stack,"] {
-                    let bytes = number_before(line, unit).unwrap_or(0);
-                    found.local_bytes = found.local_bytes.max(bytes);
-                }
-                // A device function has a stack line, but no register line.
-                is_kernel |= line.contains(" registers");
-            }
-        }
-        if linked && artifact.log.contains("' for 'sm_90") {
-            found.shared_bytes = found.shared_bytes.saturating_sub(HOPPER_RESERVED_BYTES);
-        }
-        // From Hopper on, the reports leave constants out.
-        let constants = elf::section_size(&artifact.cubin, ".nv.constant3");
-        found.constant_bytes = constants.unwrap_or(0) as u32;
-        is_kernel.then_some(found)
+    fn reported(log: &str, kernel: &str) -> Option<(Resources, u32)> {
+        let (_, report) =
+            log.split_once(&format!("Compiling entry function '{kernel}' for 'sm_"))?;
+        let arch = report
+            .split(|c: char| !c.is_ascii_digit())
+            .next()?
+            .parse()
+            .ok()?;
+        let (_, report) = report.split_once(&format!("Function properties for {kernel}\n"))?;
+        let number = |unit: &str| {
+            let before = report
+                .lines()
+                .take(2)
+                .find_map(|line| Some(line.split_once(unit)?.0));
+            before
+                .and_then(|text| text.rsplit(' ').next()?.parse().ok())
+                .unwrap_or(0)
+        };
+        let found = Resources {
+            registers: number(" registers"),
+            shared_bytes: number(" bytes smem"),
+            local_bytes: number(" bytes stack frame"),
+            spill_store_bytes: number(" bytes spill stores"),
+            spill_load_bytes: number(" bytes spill loads"),
+            constant_bytes: 0,
+        };
+        Some((found, arch))
     }
 }
 
 /// Whether a line of a log belongs to a resource report, and so is no diagnostic.
 pub(crate) fn is_report(line: &str) -> bool {
-    ["ptxas info ", "ptxas         .", "info    :"]
-        .iter()
-        .any(|start| line.starts_with(start))
-        || line.starts_with("    ") && line.ends_with(" bytes spill loads")
+    line.starts_with("ptxas info ") || line.ends_with(" bytes spill loads")
 }
 
-fn number_before(line: &str, unit: &str) -> Option<u32> {
-    let (before, _) = line.split_once(unit)?;
-    before.rsplit(' ').next()?.parse().ok()
+/// An attribute of a function. `.nv.info` is a list of records: a format, a code and 16 bits, which
+/// in format 4 are the size of a value that follows. Ours hold a symbol's index and a number.
+fn attribute(cubin: &[u8], function: &str, wanted: u8) -> Option<u32> {
+    let symbol = elf::symbols(cubin).position(|(name, _)| name == function)?;
+    let mut records = Section::named(cubin, ".nv.info")?.bytes()?;
+    while let &[format, code, low, high] = records.split_off(..4)? {
+        let size = if format == 4 {
+            u16::from_le_bytes([low, high])
+        } else {
+            0
+        };
+        let value = records.split_off(..usize::from(size))?;
+        if code == wanted && elf::number(value, 0, 4) == Some(symbol as u64) {
+            return elf::number(value, 4, 4).map(|number| number as u32);
+        }
+    }
+    None
 }

@@ -120,7 +120,11 @@ impl Cache {
     pub fn fetch(&self, request: &Request, driver: Option<Version>) -> Outcome {
         let outcome = Job::plan(request, driver).and_then(|job| self.fetch_job(&job));
         if self.reports {
-            report::dump_outcome(request, outcome.as_ref().map(|(artifact, _)| artifact));
+            report::dump_outcome(
+                request,
+                driver,
+                outcome.as_ref().map(|(artifact, _)| artifact),
+            );
         }
         outcome
     }

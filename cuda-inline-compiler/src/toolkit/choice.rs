@@ -60,17 +60,10 @@ impl Target {
 }
 
 impl Need {
-    pub fn choose(&self) -> Result<Arc<Toolkit>, Error> {
-        self.choose_from(search::toolkits())
-    }
-
     /// The first toolkit with no drawback, or else the first with the mildest ones.
-    pub(super) fn choose_from(
-        &self,
-        toolkits: impl Iterator<Item = Arc<Toolkit>>,
-    ) -> Result<Arc<Toolkit>, Error> {
+    pub fn choose(&self) -> Result<Arc<Toolkit>, Error> {
         let (mut usable, mut unusable) = (Vec::new(), Vec::new());
-        for toolkit in toolkits {
+        for toolkit in search::toolkits() {
             let Some(target) = self.reach(toolkit.version, &self.expected(toolkit.version)) else {
                 unusable.push(toolkit);
                 continue;
@@ -174,10 +167,7 @@ impl Need {
             .iter()
             .any(|(_, numbers)| numbers.contains(&self.arch.number()));
         match ARCHITECTURES.iter().rfind(suits) {
-            Some((version, _)) => format!(
-                "install CUDA {version}: {}",
-                SETUP.replace("setup`", &format!("setup --cuda {version}`"))
-            ),
+            Some((version, _)) => format!("install CUDA {version} with `{SETUP} --cuda {version}`"),
             None if known => "update the NVIDIA driver".to_owned(),
             None if self.arch.number() < 50 => "CUDA 12 and later need sm_50 or newer".to_owned(),
             None => {

@@ -92,11 +92,6 @@ impl<'a> Prefix<'a> {
                 Part::at(libraries.join(platform.nvrtc(version.major)))?,
             ))
         })?;
-        let runtime = self.package("cuda_runtime");
-        let archive_dirs = [dir, "lib/x64"]
-            .into_iter()
-            .chain(platform.library_dirs().iter().copied());
-        let archives = archive_dirs.map(|dir| runtime.join(dir).join(platform.device_runtime()));
         let mut toolkit = Toolkit {
             version,
             root: place.root.clone(),
@@ -110,7 +105,8 @@ impl<'a> Prefix<'a> {
                 .package("nvjitlink")
                 .join(dir)
                 .join(platform.linker(version.major)),
-            device_runtime_paths: archives.collect(),
+            runtime_prefix: self.package("cuda_runtime"),
+            platform,
             linker: OnceLock::new(),
             device_runtime: OnceLock::new(),
             loaded_nvrtc: OnceLock::new(),

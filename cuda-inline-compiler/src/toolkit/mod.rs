@@ -12,11 +12,12 @@ pub(crate) use identity::Part;
 
 use crate::native::{JitLink, Nvrtc};
 use crate::{Arch, Error, Version};
+use platform::Platform;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-const SETUP: &str = "`cargo install cargo-cuda-inline && cargo cuda-inline setup`";
+const SETUP: &str = "cargo install cargo-cuda-inline && cargo cuda-inline setup";
 
 /// One install of NVRTC, with the headers and the linker that came with it.
 pub struct Toolkit {
@@ -29,9 +30,10 @@ pub struct Toolkit {
     /// For each package of headers, a file that holds its version.
     headers: Vec<Part>,
     missing_headers: Vec<&'static str>,
-    /// Where these two would be. Few requests need them, so they are looked for on demand.
+    platform: Platform,
+    /// Where nvJitLink and cudadevrt would be. Few requests need them, so they are found on demand.
     linker_path: PathBuf,
-    device_runtime_paths: Vec<PathBuf>,
+    runtime_prefix: PathBuf,
     linker: OnceLock<Option<Part>>,
     device_runtime: OnceLock<Option<Part>>,
     loaded_nvrtc: OnceLock<Result<Nvrtc, Error>>,
@@ -162,7 +164,7 @@ impl Toolkit {
             return String::new();
         }
         let packages = self.missing_headers.join(", ");
-        format!("warning: {self} lacks the headers of {packages}; for all of them, run {SETUP}\n")
+        format!("warning: {self} lacks the headers of {packages}; for all of them, run `{SETUP}`\n")
     }
 
     fn linker(&self) -> Option<&Part> {
@@ -172,13 +174,17 @@ impl Toolkit {
     }
 
     fn device_runtime(&self) -> Option<&Part> {
-        let find = || self.device_runtime_paths.iter().cloned().find_map(Part::at);
+        let find = || {
+            self.platform
+                .device_runtimes()
+                .find_map(|below| Part::at(self.runtime_prefix.join(below)))
+        };
         self.device_runtime.get_or_init(find).as_ref()
     }
 
     fn lacks(&self, what: &str) -> Error {
         Error::NoToolkit(format!(
-            "device linking needs {what}, which {self} lacks: add it to that install, or run {SETUP}"
+            "device linking needs {what}, which {self} lacks: add it to that install, or run `{SETUP}`"
         ))
     }
 }

@@ -81,10 +81,12 @@ impl Platform {
         }
     }
 
-    pub fn device_runtime(self) -> &'static str {
-        match self {
-            Platform::Linux => "libcudadevrt.a",
-            Platform::Windows => "cudadevrt.lib",
-        }
+    /// Where cudadevrt may be below the prefix.
+    pub fn device_runtimes(self) -> impl Iterator<Item = String> {
+        let (dirs, name) = match self {
+            Platform::Linux => (self.library_dirs(), "libcudadevrt.a"),
+            Platform::Windows => (&["lib/x64", "lib"][..], "cudadevrt.lib"),
+        };
+        dirs.iter().map(move |dir| format!("{dir}/{name}"))
     }
 }

@@ -129,7 +129,8 @@ fn resources_are_reported_for_each_kernel() {
             __syncthreads();
             _Pragma("unroll") for (int i = 0; i < 64; i++) x[i] = held[63 - i] + tile[i];
         }"#;
-    for name in ["sm_80", "sm_90"] {
+    let newest = format!("sm_{}", toolkit().architectures().unwrap().last().unwrap());
+    for name in ["sm_80", "sm_90", &newest] {
         let request = Request {
             arch: arch(name),
             ..with_flags(source, &["--maxrregcount=32"])

@@ -1,7 +1,7 @@
 //! Device linking.
 
 use crate::{assert_has, failure, request, strings, with_flags};
-use cuda_inline_compiler::{Error, Goal, Library, Request, compile};
+use cuda_inline_compiler::{Arch, Error, Goal, Library, Request, compile};
 
 const CALLER: &str = r#"
     __device__ int g(int);
@@ -12,17 +12,22 @@ const CALLER: &str = r#"
         *x = g(tile[2]);
     }"#;
 
-fn ptx_library() -> Library {
-    let source = "__device__ int g(int i) { volatile int a[50]; a[i] = i; return a[3]; }";
-    let ptx = compile(&Request {
+fn ptx_library(arch: Arch) -> Library {
+    let source = "__constant__ int table[8];
+        __device__ int g(int i) {
+            __shared__ int own[32];
+            volatile int a[50];
+            own[i] = a[i] = table[i];
+            return a[3] + own[a[4]];
+        }";
+    let request = Request {
+        arch,
         goal: Goal::Ptx,
         ..with_flags(source, &["-rdc=true"])
-    })
-    .unwrap()
-    .ptx;
+    };
     Library {
         name: "g.ptx".to_owned(),
-        bytes: ptx.into_bytes(),
+        bytes: compile(&request).unwrap().ptx.into_bytes(),
     }
 }
 
@@ -78,18 +83,27 @@ fn native_library(option: &str, getter: &str) -> Library {
 
 #[test]
 fn resources_count_the_linked_callee() {
-    for flag in ["-w", "-dlto"] {
-        let request = Request {
-            libraries: vec![ptx_library()],
+    let newest = *crate::toolkit().architectures().unwrap().last().unwrap();
+    for (number, flag) in [(80, "-w"), (90, "-w"), (90, "-dlto"), (newest, "-w")] {
+        let arch = Arch::of_device(number / 10, number % 10);
+        let libraries = vec![ptx_library(arch)];
+        let artifact = compile(&Request {
+            arch,
+            libraries,
             ..with_flags(CALLER, &[flag])
-        };
-        let artifact = compile(&request).unwrap();
+        })
+        .unwrap();
         let resources = artifact.resources("k").unwrap();
-        assert_eq!(resources.shared_bytes, 256);
+        assert_eq!(
+            (resources.shared_bytes, resources.constant_bytes),
+            (256 + 128, 32),
+            "{arch}"
+        );
         assert!(
             resources.registers > 0 && resources.local_bytes >= 200,
             "{resources:?}"
         );
+        assert_eq!(artifact.resources("_Z1gi"), None);
         assert_has(&artifact.ptx, ".entry k(");
     }
 }
