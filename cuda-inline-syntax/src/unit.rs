@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use crate::query::Knowledge;
 use crate::{Argument, Scalar, TemplateParameter, Type};
 
 /// The declarations of a block, and its text made ready for a device compiler.
@@ -35,6 +37,7 @@ pub struct Unit {
     pub skipped_includes: Vec<String>,
     /// What is wrong with the text. The other fields then hold what could still be read.
     pub errors: Vec<Error>,
+    pub(crate) knowledge: Arc<Knowledge>,
 }
 
 /// One text of a block.

@@ -1,0 +1,213 @@
+//! Puts what was found into the public form.
+
+mod merge;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use crate::model::{Model, Naming, ScopeId};
+use crate::preprocess::Findings;
+use crate::query::Knowledge;
+use crate::read::Reading;
+use crate::resolve::{Context, Memory, Resolver};
+use crate::slice::Slices;
+use crate::source::Sources;
+use crate::token::Span;
+use crate::{Enum, Enumerator, Field, Name, Record, Unit};
+
+struct Describer<'a> {
+    model: &'a Model,
+    sources: &'a Sources,
+    slices: &'a Slices,
+    memory: Memory,
+}
+
+pub fn describe(
+    model: Model,
+    mut sources: Sources,
+    findings: Findings,
+    readings: &[Reading],
+    slices: Slices,
+    instance_count: usize,
+) -> Unit {
+    let errors = sources.errors();
+    let mut describer = Describer {
+        model: &model,
+        sources: &sources,
+        slices: &slices,
+        memory: Memory::default(),
+    };
+    describer.evaluate_enumerators();
+    let enums = model
+        .named_enums
+        .iter()
+        .map(|&id| describer.enumeration(id))
+        .collect();
+    let field_docs = describer.field_docs();
+    let records = (0..model.records.len())
+        .map(|record| describer.record(record, &field_docs))
+        .collect();
+    let (kernels, candidates, kernel_nodes): (Vec<_>, Vec<_>, Vec<_>) =
+        describer.kernels(readings).into_iter().collect();
+    let (variables, variable_nodes) = describer.variables(readings).into_iter().unzip();
+    let instances = (readings.iter().take(1))
+        .flat_map(|first| {
+            first.trailers[..instance_count]
+                .iter()
+                .map(|&span| (span, Context::new(first.parsed.global_scope)))
+        })
+        .map(|(span, global)| describer.resolver().instance(span, &global, &candidates))
+        .collect();
+    let memory = Mutex::new(describer.memory);
+
+    let text = |name| model.symbols.text(name).to_string();
+    let tunable_macros = findings.tunable.iter().map(|&name| text(name)).collect();
+    let fixed_macros = findings
+        .fixed
+        .iter()
+        .map(|(&name, &at)| (text(name), sources.position(at)))
+        .collect();
+    let knowledge = Knowledge {
+        model,
+        memory,
+        field_docs,
+        graph: slices.graph,
+        kernel_nodes,
+        variable_nodes,
+    };
+    Unit {
+        files: slices.files,
+        chunks: slices.chunks,
+        always_needed: slices.always_needed,
+        kernels,
+        instances,
+        variables,
+        records,
+        enums,
+        tunable_macros,
+        fixed_macros,
+        implied_headers: slices.implied_headers.into_iter().collect(),
+        skipped_includes: findings.skipped_includes,
+        errors,
+        knowledge: Arc::new(knowledge),
+    }
+}
+
+impl Describer<'_> {
+    fn resolver(&mut self) -> Resolver<'_> {
+        Resolver::new(self.model, &mut self.memory)
+    }
+
+    /// Works through the enumerators in order, so that a long chain of them never nests deeply.
+    fn evaluate_enumerators(&mut self) {
+        for (id, declared) in self
+            .model
+            .enums
+            .iter()
+            .enumerate()
+            .filter(|(_, declared)| !self.model.scopes[declared.scope].is_templated)
+        {
+            for index in (0..declared.enumerators.len())
+                .filter(|&index| declared.enumerators[index].step == 0)
+            {
+                // One that cannot be worked out is left out when its enum is described.
+                let _ = self
+                    .resolver()
+                    .enumerator(id, index, &Context::new(declared.scope));
+            }
+        }
+    }
+
+    fn doc(&self, span: Span) -> String {
+        let extent = self.model.stream.extent(span);
+        self.sources.doc(extent.start, extent.end)
+    }
+
+    fn name(&self, at: usize, scope: ScopeId, declaration: Span) -> Name {
+        Name {
+            scope: self.model.scopes[scope].path.clone(),
+            identifier: self.model.text(at).into(),
+            position: self.sources.position(self.model.stream.token(at).start),
+            doc: self.doc(declaration),
+        }
+    }
+
+    /// A type without a tag is called after its variable, or else after its place in the unit.
+    fn type_name(&self, naming: Naming, index: usize, scope: ScopeId, declaration: Span) -> Name {
+        let mut name = self.name(naming.at(), scope, declaration);
+        match naming {
+            Naming::Own(_) => {}
+            Naming::TypeOf(_) => name.identifier.push_str("_t"),
+            Naming::Nameless(_) => name.identifier = format!("unnamed{index}"),
+        }
+        name
+    }
+
+    fn is_kept(&self, naming: Naming, declaration: Span) -> bool {
+        !matches!(naming, Naming::Nameless(_))
+            && self
+                .slices
+                .node_at(declaration.start)
+                .is_some_and(|node| self.slices.is_kept[node])
+    }
+
+    /// The doc comments of fields, by the index of their names.
+    fn field_docs(&self) -> HashMap<usize, String> {
+        let definitions = self.model.records.iter().flat_map(|record| {
+            record
+                .definition
+                .iter()
+                .chain(record.specialisations.iter().map(|special| &special.1))
+        });
+        let docs = definitions
+            .flat_map(|definition| &definition.fields)
+            .filter_map(|field| {
+                Some((
+                    field.name?,
+                    self.doc(Span::new(field.typed.specifiers.start, field.end)),
+                ))
+            });
+        docs.filter(|(_, doc)| !doc.is_empty()).collect()
+    }
+
+    fn record(&mut self, index: usize, docs: &HashMap<usize, String>) -> Record {
+        let declared = &self.model.records[index];
+        let outline = self.resolver().outline(index);
+        let field = |(name, ty)| Field {
+            name: self.model.text(name).into(),
+            ty,
+            doc: docs.get(&name).cloned().unwrap_or_default(),
+        };
+        Record {
+            name: self.type_name(declared.naming, index, declared.scope, declared.span),
+            template: outline.template,
+            plain_fields: outline
+                .plain_fields
+                .map(|fields| fields.into_iter().map(field).collect()),
+            align: outline.align,
+            is_kept: self.is_kept(declared.naming, declared.span),
+        }
+    }
+
+    fn enumeration(&mut self, id: usize) -> Enum {
+        let model = self.model;
+        let declared = &model.enums[id];
+        let context = Context::new(declared.scope);
+        let mut enumerators = Vec::new();
+        for (index, enumerator) in declared.enumerators.iter().enumerate() {
+            if let Ok(value) = self.resolver().enumerator(id, index, &context) {
+                enumerators.push(Enumerator {
+                    name: model.text(enumerator.span.start).into(),
+                    value: value.number,
+                    doc: self.doc(enumerator.span),
+                });
+            }
+        }
+        Enum {
+            name: self.type_name(declared.naming, id, declared.scope, declared.span),
+            underlying: self.resolver().underlying(id),
+            enumerators,
+            is_kept: self.is_kept(declared.naming, declared.span),
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! The outline of specifiers and declarators. What type they spell is the resolver's business.
+
+use super::Parser;
+use crate::model::{Entity, Template};
+use crate::symbol::{Symbol, is_specifier, is_type_keyword, sym};
+use crate::token::{Kind, Span};
+
+#[derive(Clone, Default)]
+pub struct Specifiers {
+    pub span: Span,
+    /// A bit for each one-word specifier.
+    words: u64,
+    pub has_type: bool,
+    /// The record or enum that they define or declare.
+    pub tag: Option<Entity>,
+    /// Whether they hold a word too many: a typo, or a macro from a header that is not read.
+    pub has_stray_word: bool,
+}
+
+impl Specifiers {
+    pub fn has(&self, word: Symbol) -> bool {
+        self.words >> (word - sym::CONST) & 1 == 1
+    }
+
+    fn add(&mut self, word: Symbol) {
+        self.words |= 1 << (word - sym::CONST);
+    }
+}
+
+#[derive(Default)]
+pub struct Declarator {
+    pub span: Span,
+    /// The index of its name, or of `operator`.
+    pub name: Option<usize>,
+    /// What comes before the name's last `::`.
+    pub qualifier: Span,
+    pub is_destructor: bool,
+    /// For a function.
+    pub parameters: Option<Span>,
+    /// Whether what it declares is itself `const`.
+    pub is_const: bool,
+}
+
+impl Parser<'_> {
+    // specifiers = (specifier | attribute | type-keyword | record | enum | decltype | path)*
+    pub(super) fn specifiers(
+        &mut self,
+        declaration: usize,
+        template: &Option<Template>,
+    ) -> Specifiers {
+        let mut specifiers = Specifiers::default();
+        let start = self.at;
+        // Where the name that has been taken for the type starts.
+        let mut type_name = None;
+        loop {
+            self.skip_attributes();
+            let stream = &self.model.stream;
+            match self.peek(0) {
+                // The `;` after a definition is missing.
+                sym::GLOBAL | sym::TEMPLATE
+                    if specifiers.tag.is_some()
+                        && stream.symbol(self.at - 1) == sym::CLOSE_BRACE =>
+                {
+                    break;
+                }
+                word if is_specifier(word) => {
+                    specifiers.add(word);
+                    self.at += 1 + usize::from(
+                        word == sym::EXTERN && stream.token(self.at + 1).kind == Kind::String,
+                    );
+                    if word == sym::EXPLICIT && self.peek(0) == sym::OPEN_PAREN {
+                        self.skip();
+                    }
+                }
+                word if is_type_keyword(word) && specifiers.tag.is_none() => {
+                    specifiers.has_stray_word |= type_name.take().is_some();
+                    specifiers.has_type = true;
+                    self.at += 1;
+                }
+                sym::STRUCT | sym::CLASS | sym::UNION | sym::ENUM if specifiers.tag.is_none() => {
+                    specifiers.has_stray_word |= std::mem::replace(&mut specifiers.has_type, true);
+                    specifiers.tag = match self.peek(0) {
+                        sym::ENUM => self.enumeration(declaration, &specifiers),
+                        _ => self.record(declaration, template, &specifiers),
+                    };
+                }
+                sym::DECLTYPE if self.peek(1) == sym::OPEN_PAREN => {
+                    self.at = stream.after(self.at + 1);
+                    self.at = stream
+                        .path(self.at)
+                        .filter(|_| self.peek(0) == sym::SCOPE)
+                        .map_or(self.at, |path| path.1);
+                    specifiers.has_type = true;
+                }
+                _ => {
+                    let Some((_, end)) = stream.path(self.at).filter(|_| self.at < self.end) else {
+                        break;
+                    };
+                    let is_call = stream.symbol(end) == sym::OPEN_PAREN;
+                    let after_call = if is_call { stream.after(end) } else { end };
+                    let is_before_name = stream.token(after_call).is_name()
+                        && !matches!(stream.symbol(after_call), sym::FINAL..=sym::REQUIRES);
+                    if specifiers.has_type {
+                        if !is_before_name
+                            || (is_call && stream.symbol(after_call + 1) != sym::OPEN_PAREN)
+                        {
+                            break;
+                        }
+                        (specifiers.has_stray_word, self.at) = (true, after_call);
+                    } else if stream.symbol(end) == sym::SCOPE
+                        || (is_call && !self.opens_nested_declarator(end))
+                    {
+                        break;
+                    } else {
+                        (specifiers.has_type, type_name, self.at) = (true, Some(self.at), end);
+                    }
+                }
+            }
+        }
+        specifiers.span = Span::new(start, self.at);
+        specifiers
+    }
+
+    /// Whether the `(` at `at` groups a declarator, as in `(*f)(int)` or `(Class::*member)`.
+    fn opens_nested_declarator(&self, at: usize) -> bool {
+        let stream = &self.model.stream;
+        let first = stream
+            .path(at + 1)
+            .filter(|path| stream.symbol(path.1) == sym::SCOPE)
+            .map_or(at + 1, |path| path.1 + 1);
+        matches!(stream.symbol(first), sym::STAR | sym::AMPERSAND | sym::AND)
+    }
+
+    // declarator = pointer* (name | "(" declarator ")")? ("[" … "]" | "(" parameters ")")*
+    pub(super) fn declarator(&mut self, specifiers: &mut Specifiers) -> Declarator {
+        let start = self.at;
+        let mut declarator = Declarator {
+            is_const: specifiers.has(sym::CONST),
+            ..Declarator::default()
+        };
+        // Where the outermost parentheses around the name end, and whether they hold a pointer.
+        let (mut group_end, mut is_indirect) = (None, false);
+        loop {
+            self.skip_attributes();
+            let stream = &self.model.stream;
+            match self.peek(0) {
+                sym::STAR => (declarator.is_const, is_indirect) = (false, group_end.is_some()),
+                sym::AMPERSAND | sym::AND => is_indirect = group_end.is_some(),
+                sym::CONST => declarator.is_const = true,
+                word if is_specifier(word) => specifiers.add(word),
+                sym::OPEN_PAREN if specifiers.has_type => {
+                    drop(group_end.get_or_insert(stream.after(self.at)))
+                }
+                _ => match stream.path(self.at) {
+                    Some((_, end))
+                        if stream.symbol(end) == sym::SCOPE
+                            && stream.symbol(end + 1) == sym::STAR =>
+                    {
+                        self.at = end
+                    }
+                    _ => break,
+                },
+            }
+            self.at += 1;
+        }
+        self.declarator_name(&mut declarator);
+        if let Some(end) = group_end {
+            if self.peek(0) == sym::OPEN_PAREN {
+                declarator.parameters = Some(self.model.stream.inside(self.at));
+            }
+            self.at = self.at.max(end);
+        }
+        loop {
+            self.skip_attributes();
+            match self.peek(0) {
+                sym::OPEN_BRACKET => self.skip(),
+                sym::OPEN_PAREN if is_indirect => self.skip(),
+                sym::OPEN_PAREN
+                    if declarator.parameters.is_none() && self.opens_parameters(specifiers) =>
+                {
+                    declarator.parameters = Some(self.parameters());
+                    break;
+                }
+                _ => break,
+            }
+        }
+        declarator.is_const |= specifiers.has(sym::CONSTEXPR);
+        declarator.span = Span::new(start, self.at);
+        declarator
+    }
+
+    /// Tells `int f(T)` from `dim3 block(16, 16)`, as far as it matters.
+    fn opens_parameters(&self, specifiers: &Specifiers) -> bool {
+        let first = self.model.stream.token(self.at + 1);
+        let is_value = matches!(first.kind, Kind::Number | Kind::String | Kind::Character)
+            || matches!(
+                first.symbol,
+                sym::MINUS | sym::TRUE | sym::FALSE | sym::SIZEOF
+            )
+            || (self.model.stream.values.has(first.symbol)
+                && specifiers.has(sym::CONST)
+                && self.peek_after_group() == sym::SEMICOLON
+                && self.records.is_empty());
+        specifiers.has(sym::GLOBAL)
+            || !specifiers.has_type
+            || !(is_value || specifiers.has(sym::CONSTANT))
+    }
+
+    fn peek_after_group(&self) -> Symbol {
+        self.model.stream.symbol(self.model.stream.after(self.at))
+    }
+
+    fn parameters(&mut self) -> Span {
+        let stream = &self.model.stream;
+        let open = self.at;
+        if stream.after(open) > open + 1 {
+            self.at = stream.after(open);
+            return stream.inside(open);
+        }
+        // The `)` is missing.
+        self.at = stream
+            .find(
+                Span::new(open, self.end),
+                &[sym::OPEN_BRACE, sym::SEMICOLON],
+            )
+            .unwrap_or(self.end);
+        Span::new(open + 1, self.at)
+    }
+
+    // name = (path "::")? (identifier arguments? | "~" identifier | "operator" …)
+    fn declarator_name(&mut self, declarator: &mut Declarator) {
+        let stream = &self.model.stream;
+        let start = self.at;
+        if let Some((last, end)) = stream.path(start).filter(|_| start < self.end) {
+            if stream.symbol(end) != sym::SCOPE {
+                (declarator.name, declarator.qualifier) =
+                    (Some(last), Span::new(start, last.saturating_sub(1)));
+                self.at = end;
+                return;
+            }
+            (declarator.qualifier, self.at) = (Span::new(start, end), end + 1);
+        }
+        match self.peek(0) {
+            sym::TILDE => {
+                (declarator.name, declarator.is_destructor, self.at) =
+                    (Some(self.at + 1), true, self.at + 2)
+            }
+            sym::OPERATOR => {
+                declarator.name = Some(self.at);
+                let from = stream.after(self.at + 1);
+                self.at = stream
+                    .find(
+                        Span::new(from, self.end),
+                        &[sym::OPEN_PAREN, sym::SEMICOLON],
+                    )
+                    .unwrap_or(self.end);
+            }
+            _ => {}
+        }
+    }
+}

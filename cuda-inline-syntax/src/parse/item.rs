@@ -1,0 +1,84 @@
+//! The declarations of a reading, sorted by what a device compile should do with them.
+
+use crate::model::{ScopeId, Template, Typed};
+use crate::symbol::Symbol;
+use crate::token::Span;
+
+#[derive(Debug)]
+pub struct Item {
+    pub kind: ItemKind,
+    pub span: Span,
+    /// The names by which code refers to it. What is defined outside its class goes by the class's.
+    pub names: Vec<Symbol>,
+    /// Whether it takes effect without being named, as an operator or a `using namespace` does.
+    pub is_implicit: bool,
+    /// Whether it defines a member outside its class.
+    pub is_out_of_line: bool,
+    /// For a record, its members other than fields and nested records, in order.
+    pub members: Vec<Item>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ItemKind {
+    Kernel,
+    DeviceFunction,
+    DeviceVariable,
+    /// A `constexpr` function that lacks `__device__`, which belongs at this index.
+    ConstexprFunction(usize),
+    HostFunction,
+    HostVariable,
+    Constant,
+    Alias,
+    /// A struct, class, union or enum.
+    Record,
+    /// A `static_assert`, a `using namespace` or an `asm`.
+    Statement,
+    /// An explicit instantiation.
+    Instantiation,
+    /// The start of a namespace or an `extern "C"` block.
+    Open,
+    Close,
+    Unparsed,
+}
+
+#[derive(Debug)]
+pub struct KernelDeclaration {
+    pub span: Span,
+    pub name: usize,
+    pub scope: ScopeId,
+    /// Empty for a specialisation.
+    pub template: Option<Template>,
+    pub parameters: Span,
+    pub has_body: bool,
+}
+
+impl KernelDeclaration {
+    pub fn is_specialisation(&self) -> bool {
+        self.template.as_ref().is_some_and(Vec::is_empty)
+    }
+}
+
+#[derive(Debug)]
+pub struct VariableDeclaration {
+    pub span: Span,
+    pub name: usize,
+    pub scope: ScopeId,
+    pub typed: Typed,
+    pub initializer: Option<Span>,
+    pub in_constant_memory: bool,
+    pub is_const: bool,
+    pub is_extern: bool,
+}
+
+/// What the parser found in one reading.
+#[derive(Debug, Default)]
+pub struct Parsed {
+    pub global_scope: ScopeId,
+    pub items: Vec<Item>,
+    pub kernels: Vec<KernelDeclaration>,
+    pub variables: Vec<VariableDeclaration>,
+    /// The functions' bodies, braces included, in order.
+    pub bodies: Vec<Span>,
+    /// Where scopes nest too deeply.
+    pub too_deep: Option<usize>,
+}

@@ -1,0 +1,188 @@
+//! Obeying directives.
+
+use std::rc::Rc;
+
+use super::definition::Macro;
+use super::expand::MacroState;
+use super::{Cursor, Preprocessor};
+use crate::limits::MAX_INCLUDE_DEPTH;
+use crate::source::{Header, header_name};
+use crate::symbol::{Symbol, sym};
+use crate::token::{Kind, Token, print_as_written};
+use crate::value::Outcome;
+
+impl Preprocessor<'_> {
+    /// Obeys the directive that the innermost file has come to.
+    pub(super) fn directive(&mut self) {
+        // A directive takes about as long as this many tokens.
+        const COST: usize = 32;
+        let top = self.cursors.len() - 1;
+        let Cursor {
+            file,
+            directive: index,
+            ..
+        } = self.cursors[top];
+        let tokens = self.cursors[top].tokens.clone();
+        let directive = &self.sources.files[file].directives[index];
+        let (name, operands) = (directive.name, directive.operands(&tokens));
+        let (branch_end, has_effects, opens_branch) = (
+            directive.branch_end,
+            directive.has_effects,
+            directive.opens_branch(),
+        );
+        (self.cursors[top].at, self.cursors[top].directive) = (directive.tokens.end, index + 1);
+        self.site = directive.extent.start;
+        self.spend(operands.len() + COST);
+        if matches!(name, sym::IF | sym::IFDEF | sym::IFNDEF) {
+            self.cursors[top].conditionals.push((index, false));
+        }
+        match name {
+            _ if opens_branch => {
+                let last = self.cursors[top].conditionals.len() - 1;
+                if !self.cursors[top].conditionals[last].1
+                    && self.holds(name, operands, has_effects)
+                {
+                    self.cursors[top].conditionals[last].1 = true;
+                    self.sources.files[file].directives[index].was_taken = true;
+                } else {
+                    let next = self.sources.files[file].directives.get(branch_end);
+                    self.cursors[top].at = next.map_or(tokens.len(), |next| next.tokens.start);
+                    self.cursors[top].directive = branch_end;
+                }
+            }
+            sym::ENDIF => drop(self.cursors[top].conditionals.pop()),
+            sym::DEFINE => match self.define(operands) {
+                Ok(name) => self.note_definition(name, operands.len() > 1),
+                Err(why) => self.sources.report(self.site, why),
+            },
+            sym::UNDEF => {
+                if let Some(name) = operands.first() {
+                    self.set(name.symbol, None);
+                    self.findings.fixed.entry(name.symbol).or_insert(self.site);
+                }
+            }
+            sym::INCLUDE => self.include(file, index, operands),
+            sym::ERROR if self.refusal.is_none() => {
+                let text = print_as_written(operands, &self.sources.symbols);
+                self.refusal = Some((self.site, format!("#error {text}"), self.forks.len()));
+            }
+            sym::PRAGMA => self.pragma(file, operands),
+            _ => {}
+        }
+    }
+
+    /// Defines the macro that `tokens` describe, and gives its name.
+    pub(super) fn define(&mut self, tokens: &[Token]) -> Outcome<Symbol> {
+        match tokens {
+            [name, rest @ ..] if name.kind == Kind::Word && name.symbol != sym::DEFINED => {
+                self.set(name.symbol, Some(Rc::new(Macro::parse(rest)?)));
+                Ok(name.symbol)
+            }
+            _ => Err("a macro's definition must start with its name".into()),
+        }
+    }
+
+    pub(super) fn set(&mut self, name: Symbol, definition: Option<Rc<Macro>>) {
+        *self.states.entry(name) = if definition.is_some() {
+            MacroState::Defined
+        } else {
+            MacroState::Undefined
+        };
+        *self.macros.entry(name) = definition;
+    }
+
+    /// Records whether a `-D` flag would win over the definition just made.
+    fn note_definition(&mut self, name: Symbol, has_value: bool) {
+        let Some(cursor) = self.cursors.last() else {
+            return;
+        };
+        let directives = &self.sources.files[cursor.file].directives;
+        let test = cursor
+            .conditionals
+            .iter()
+            .rev()
+            .take(8)
+            .map(|open| open.0)
+            .find(|&index| {
+                let operands = directives[index].operands(&cursor.tokens);
+                let asks = directives[index].name != sym::IF
+                    || operands.iter().any(|token| token.symbol == sym::DEFINED);
+                asks && operands.iter().any(|token| token.symbol == name)
+            });
+        let Some(test) = test else {
+            self.findings.fixed.entry(name).or_insert(self.site);
+            return;
+        };
+        let end = directives[test].branch_end;
+        let guards_file = directives[test].tokens.start == 0
+            && directives.get(end).is_some_and(|end| {
+                end.tokens.end == cursor.tokens.len() && end.tokens.start > cursor.at
+            });
+        if has_value && !guards_file {
+            self.findings.tunable.insert(name);
+        }
+    }
+
+    fn include(&mut self, file: usize, index: usize, operands: &[Token]) {
+        if operands
+            .first()
+            .is_none_or(|first| first.kind == Kind::Word)
+        {
+            let text = print_as_written(&self.expand_alone(operands), &self.sources.symbols);
+            let Some(name) = header_name(&text) else {
+                return self.sources.report(
+                    self.site,
+                    "`#include` takes \"a file\" or <a header>".into(),
+                );
+            };
+            let header = self.sources.find(file, name);
+            self.sources.load_includes();
+            if *self.sources.files[file].directives[index]
+                .header
+                .get_or_insert(header.clone())
+                != header
+            {
+                let message = "this `#include` names different files at different times; write one for each, under `#if`";
+                return self.sources.report(self.site, message.into());
+            }
+        }
+        match self.sources.files[file].directives[index].header.clone() {
+            Some(Header::Local(file)) if self.included_once.contains(&file) => {}
+            Some(Header::Local(_)) if self.cursors.len() > MAX_INCLUDE_DEPTH => self.stop(format!(
+                "includes nest more than {MAX_INCLUDE_DEPTH} deep; if files include each other, give them `#pragma once`"
+            )),
+            Some(Header::Local(file)) => self.enter(file),
+            Some(Header::Device(name)) => drop(self.device_headers.insert(name)),
+            Some(Header::Host(name)) if self.findings.skipped_includes.contains(&name) => {}
+            Some(Header::Host(name)) => self.findings.skipped_includes.push(name),
+            Some(Header::Unusable(why)) => self.sources.report(self.site, why),
+            None => self.sources.report(self.site, "`#include` takes \"a file\" or <a header>".into()),
+        }
+    }
+
+    fn pragma(&mut self, file: usize, operands: &[Token]) {
+        let symbols = &self.sources.symbols;
+        let word = |index: usize| {
+            operands
+                .get(index)
+                .map_or("", |token| symbols.text(token.symbol))
+        };
+        match (word(0), symbols.find(word(2).trim_matches('"'))) {
+            ("once", _) => drop(self.included_once.insert(file)),
+            ("pack", _) => {
+                let text = print_as_written(&self.expand_alone(operands), &self.sources.symbols);
+                self.pack_pragmas.push((self.emitted, text));
+            }
+            ("push_macro", Some(name)) => self
+                .pushed
+                .entry(name)
+                .push(self.macros.get(name).cloned().flatten()),
+            ("pop_macro", Some(name)) => {
+                if let Some(definition) = self.pushed.entry(name).pop() {
+                    self.set(name, definition);
+                }
+            }
+            _ => {}
+        }
+    }
+}

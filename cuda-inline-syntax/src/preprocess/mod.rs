@@ -1,0 +1,277 @@
+//! The preprocessor: the tokens that one target's compiler would see.
+//!
+//! Its output is only ever read, never compiled. Every token that a macro call gives is stamped
+//! with the place of the outermost call, so that declarations map back to the user's own text.
+
+mod condition;
+mod definition;
+mod directive;
+mod expand;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::rc::Rc;
+
+pub use condition::Fork;
+use definition::Macro;
+use expand::{Frame, MacroState, next_macro};
+
+use crate::lex::lex;
+use crate::library::headers::PREDEFINED;
+use crate::limits::MAX_EXPANDED_TOKENS;
+use crate::source::Sources;
+use crate::symbol::{BySymbol, Symbol, sym};
+use crate::target::{Target, Targets};
+use crate::token::{Offset, Token};
+use crate::{Input, MacroFlag};
+
+/// What all the readings of a block have found out about its directives.
+#[derive(Debug, Default)]
+pub struct Findings {
+    pub tunable: BTreeSet<Symbol>,
+    pub fixed: BTreeMap<Symbol, Offset>,
+    pub skipped_includes: Vec<String>,
+    /// The headers whose macros conditions use.
+    pub implied_headers: BTreeSet<&'static str>,
+    /// The targets on which each condition holds.
+    conditions: HashMap<Vec<Symbol>, Targets>,
+}
+
+/// The result of preprocessing for one target.
+#[derive(Debug)]
+pub struct Expansion {
+    pub tokens: Vec<Token>,
+    pub forks: Vec<Fork>,
+    /// Each `#pragma pack`, after how many tokens.
+    pub pack_pragmas: Vec<(usize, String)>,
+    /// The first `#error`, and how many forks came before it.
+    pub refusal: Option<(Offset, String, usize)>,
+    /// [`Input::instances`] and then [`Input::mentions`], as if they followed the text.
+    pub trailers: Vec<Vec<Token>>,
+    /// Whether a limit cut it short.
+    pub has_stopped: bool,
+    /// The work that it took, in tokens.
+    pub cost: usize,
+}
+
+/// A file being read.
+struct Cursor {
+    file: usize,
+    tokens: Rc<[Token]>,
+    at: usize,
+    /// The next directive.
+    directive: usize,
+    /// The directive that began each open conditional, and whether a branch of it has been taken.
+    conditionals: Vec<(usize, bool)>,
+}
+
+struct Preprocessor<'a> {
+    sources: &'a mut Sources,
+    findings: &'a mut Findings,
+    target: Target,
+    macros: BySymbol<Option<Rc<Macro>>>,
+    states: BySymbol<MacroState>,
+    pushed: BySymbol<Vec<Option<Rc<Macro>>>>,
+    cursors: Vec<Cursor>,
+    frames: Vec<Frame>,
+    floors: Vec<usize>,
+    included_once: BTreeSet<usize>,
+    device_headers: BTreeSet<String>,
+    /// Where the directive or outermost macro call in hand starts.
+    site: Offset,
+    /// How many tokens have come out.
+    emitted: usize,
+    counter: u32,
+    cost: usize,
+    has_stopped: bool,
+    forks: Vec<Fork>,
+    pack_pragmas: Vec<(usize, String)>,
+    refusal: Option<(Offset, String, usize)>,
+}
+
+pub fn preprocess(
+    input: &Input,
+    target: Target,
+    sources: &mut Sources,
+    findings: &mut Findings,
+) -> Expansion {
+    let mut preprocessor = Preprocessor {
+        sources,
+        findings,
+        target,
+        macros: BySymbol::default(),
+        states: BySymbol::default(),
+        pushed: BySymbol::default(),
+        cursors: Vec::new(),
+        frames: Vec::new(),
+        floors: Vec::new(),
+        included_once: BTreeSet::new(),
+        device_headers: BTreeSet::new(),
+        site: 0,
+        emitted: 0,
+        counter: 0,
+        cost: 0,
+        has_stopped: false,
+        forks: Vec::new(),
+        pack_pragmas: Vec::new(),
+        refusal: None,
+    };
+    preprocessor.predefine(&input.macros);
+    let tokens = preprocessor.run();
+    let trailers = (input.instances.iter().chain(&input.mentions))
+        .map(|text| {
+            let tokens = lex(text, 0, &mut preprocessor.sources.symbols).tokens;
+            preprocessor.expand_alone(&tokens)
+        })
+        .collect();
+    let Preprocessor {
+        forks,
+        pack_pragmas,
+        refusal,
+        has_stopped,
+        cost,
+        ..
+    } = preprocessor;
+    Expansion {
+        tokens,
+        forks,
+        pack_pragmas,
+        refusal,
+        trailers,
+        has_stopped,
+        cost,
+    }
+}
+
+impl Preprocessor<'_> {
+    fn predefine(&mut self, flags: &[MacroFlag]) {
+        *self.states.entry(sym::LINE) = MacroState::Defined;
+        *self.states.entry(sym::COUNTER) = MacroState::Defined;
+        for text in PREDEFINED {
+            self.define_from(text);
+        }
+        for flag in flags {
+            match flag {
+                MacroFlag::Define(text) => {
+                    let (name, value) = text.split_once('=').unwrap_or((text, "1"));
+                    let defined = self.define_from(&format!("{name} {value}"));
+                    self.findings.tunable.extend(defined);
+                }
+                MacroFlag::Undefine(name) => {
+                    if let Some(name) = self.sources.symbols.find(name.trim()) {
+                        self.set(name, None);
+                        self.findings.tunable.remove(&name);
+                    }
+                }
+            }
+        }
+    }
+
+    fn define_from(&mut self, text: &str) -> Option<Symbol> {
+        let tokens = lex(text, 0, &mut self.sources.symbols).tokens;
+        self.define(&tokens)
+            .map_err(|why| {
+                self.sources
+                    .report(0, format!("the flag `-D{text}` is malformed: {why}"))
+            })
+            .ok()
+    }
+
+    fn enter(&mut self, file: usize) {
+        for (at, fault) in std::mem::take(&mut self.sources.files[file].faults) {
+            self.sources.report(at, fault);
+        }
+        let tokens = self.sources.files[file].tokens.clone();
+        self.cursors.push(Cursor {
+            file,
+            tokens,
+            at: 0,
+            directive: 0,
+            conditionals: Vec::new(),
+        });
+    }
+
+    fn run(&mut self) -> Vec<Token> {
+        let mut output = Vec::new();
+        self.enter(0);
+        while let Some(text_end) = self.text_end().filter(|_| !self.has_stopped) {
+            let top = self.cursors.len() - 1;
+            let cursor = &mut self.cursors[top];
+            let (start, length) = (cursor.at, cursor.tokens.len());
+            let end = next_macro(self.states.as_slice(), &cursor.tokens, start, text_end);
+            output.extend_from_slice(&cursor.tokens[start..end]);
+            (cursor.at, self.emitted) = (end, output.len());
+            if end < text_end {
+                self.expand_in_file(top, &mut output);
+            } else if end < length {
+                self.directive();
+            } else {
+                self.cursors.pop();
+            }
+            self.spend(end - start);
+        }
+        output
+    }
+
+    /// Where the innermost file's next directive is, or its end.
+    fn text_end(&self) -> Option<usize> {
+        let cursor = self.cursors.last()?;
+        let next = self.sources.files[cursor.file]
+            .directives
+            .get(cursor.directive);
+        Some(next.map_or(cursor.tokens.len(), |directive| directive.tokens.start))
+    }
+
+    /// Expands the macro whose name the file has come to, and stamps what it gives.
+    fn expand_in_file(&mut self, top: usize, output: &mut Vec<Token>) {
+        let cursor = &mut self.cursors[top];
+        let name = cursor.tokens[cursor.at];
+        cursor.at += 1;
+        self.site = name.start;
+        let mark = output.len();
+        self.invoke(name, output);
+        self.drain(output);
+        if self.has_stopped {
+            return output.truncate(mark);
+        }
+        let end = self.cursors[top].tokens[self.cursors[top].at - 1].end;
+        let (given, mut at) = (&mut output[mark..], 0);
+        while at < given.len() {
+            let token = &mut given[at];
+            (token.start, token.end, token.starts_line) =
+                (name.start, end, at == 0 && name.starts_line);
+            at += 1;
+        }
+    }
+
+    /// The next token of a macro's arguments, which directives may interrupt.
+    fn next_in_file(&mut self) -> Option<Token> {
+        while !self.has_stopped {
+            let text_end = self.text_end()?;
+            let cursor = self.cursors.last_mut()?;
+            let token = *cursor.tokens.get(cursor.at)?;
+            if cursor.at < text_end {
+                cursor.at += 1;
+                return Some(token);
+            }
+            let (site, depth) = (self.site, self.cursors.len());
+            self.directive();
+            // An `#include` is not allowed here.
+            self.cursors.truncate(depth);
+            self.site = site;
+        }
+        None
+    }
+
+    fn spend(&mut self, tokens: usize) {
+        self.cost += tokens;
+        if self.cost > MAX_EXPANDED_TOKENS {
+            self.stop(format!("preprocessing goes past the limit of {MAX_EXPANDED_TOKENS} tokens here; look for a runaway macro or include, or split the block"));
+        }
+    }
+
+    fn stop(&mut self, message: String) {
+        if !std::mem::replace(&mut self.has_stopped, true) {
+            self.sources.report(self.site, message);
+        }
+    }
+}

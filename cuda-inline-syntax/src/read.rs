@@ -1,0 +1,153 @@
+//! The pipeline: preprocess and parse for each target that reads differently, slice, describe.
+
+use crate::describe::describe;
+use crate::limits::{MAX_EXPANDED_TOKENS, MAX_NESTING, MAX_READINGS, MAX_SCOPE_DEPTH};
+use crate::model::Model;
+use crate::parse::{KnownTypes, Parsed, parse};
+use crate::preprocess::{Expansion, Findings, Fork, preprocess};
+use crate::slice::slice;
+use crate::source::Sources;
+use crate::target::Targets;
+use crate::token::Span;
+use crate::{Input, Unit};
+
+/// The declarations that some targets see.
+pub struct Reading {
+    pub targets: Targets,
+    pub parsed: Parsed,
+    /// [`Input::instances`] and then [`Input::mentions`].
+    pub trailers: Vec<Span>,
+}
+
+/// Reads a block. Whatever is wrong with it is in [`Unit::errors`], beside what could be read.
+pub fn read(input: &Input) -> Unit {
+    let mut reader = Reader {
+        sources: Sources::new(input),
+        ..Reader::default()
+    };
+    let readings = reader.read_for_all_targets(input);
+    let Reader {
+        mut sources,
+        findings,
+        mut model,
+        ..
+    } = reader;
+    model.symbols = std::mem::take(&mut sources.symbols);
+    let slices = slice(&model, &sources, &findings, &readings);
+    describe(
+        model,
+        sources,
+        findings,
+        &readings,
+        slices,
+        input.instances.len(),
+    )
+}
+
+#[derive(Default)]
+struct Reader {
+    sources: Sources,
+    findings: Findings,
+    model: Model,
+    known: KnownTypes,
+}
+
+impl Reader {
+    /// Reads for the best target not yet accounted for, until none is left. A reading accounts for
+    /// every target that would have taken the same branches around declarations and definitions.
+    fn read_for_all_targets(&mut self, input: &Input) -> Vec<Reading> {
+        let mut readings: Vec<Reading> = Vec::new();
+        let mut first_refused = None;
+        let mut unread = Targets::all();
+        let mut cost = 0;
+        for _ in 0..MAX_READINGS {
+            let Some(target) = unread
+                .preferred()
+                .filter(|_| cost < 2 * MAX_EXPANDED_TOKENS)
+            else {
+                break;
+            };
+            let expansion = preprocess(input, target, &mut self.sources, &mut self.findings);
+            cost += if expansion.has_stopped {
+                2 * MAX_EXPANDED_TOKENS
+            } else {
+                expansion.cost
+            };
+            if let Some((_, _, forks)) = expansion.refusal {
+                unread = unread.without(agreeing(unread, expansion.forks[..forks].iter()));
+                first_refused.get_or_insert(expansion);
+            } else {
+                let reading = self.parse(expansion, unread);
+                unread = unread.without(reading.targets);
+                readings.push(reading);
+            }
+        }
+        match (readings.first_mut(), first_refused) {
+            (Some(first), _) => first.targets = first.targets.or(unread),
+            (None, Some(mut expansion)) => {
+                expansion
+                    .refusal
+                    .take()
+                    .into_iter()
+                    .for_each(|(at, message, _)| self.sources.report(at, message));
+                expansion.forks.clear();
+                readings.push(self.parse(expansion, Targets::all()));
+            }
+            (None, None) => {}
+        }
+        readings
+    }
+
+    fn parse(&mut self, expansion: Expansion, unread: Targets) -> Reading {
+        let (span, too_deep) = self.model.stream.append(&expansion.tokens);
+        if let Some(at) = too_deep {
+            self.sources.report(
+                at,
+                format!("brackets nest more than {MAX_NESTING} deep; flatten them"),
+            );
+        }
+        std::mem::swap(&mut self.model.symbols, &mut self.sources.symbols);
+        let parsed = parse(
+            &mut self.model,
+            &mut self.known,
+            span,
+            expansion.pack_pragmas,
+        );
+        std::mem::swap(&mut self.model.symbols, &mut self.sources.symbols);
+        if let Some(at) = parsed.too_deep {
+            let message = format!(
+                "namespaces and records nest more than {MAX_SCOPE_DEPTH} deep; flatten them"
+            );
+            self.sources
+                .report(self.model.stream.token(at).start, message);
+        }
+        let is_in_body = |fork: &Fork| {
+            let at = span.start + fork.at;
+            parsed
+                .bodies
+                .get(parsed.bodies.partition_point(|body| body.end <= at))
+                .is_some_and(|body| body.start < at)
+        };
+        let targets = agreeing(
+            unread,
+            expansion
+                .forks
+                .iter()
+                .filter(|fork| fork.has_effects || !is_in_body(fork)),
+        );
+        let trailers = expansion
+            .trailers
+            .iter()
+            .map(|tokens| self.model.stream.append(tokens).0)
+            .collect();
+        Reading {
+            targets,
+            parsed,
+            trailers,
+        }
+    }
+}
+
+fn agreeing<'a>(among: Targets, forks: impl Iterator<Item = &'a Fork>) -> Targets {
+    forks.fold(among, |targets, fork| targets.and(fork.agreeing))
+}

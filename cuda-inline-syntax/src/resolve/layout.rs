@@ -1,0 +1,343 @@
+//! Sizes and offsets, by the Itanium C++ ABI.
+
+use super::{Context, Resolver};
+use crate::limits::MAX_TYPE_BYTES;
+use crate::model::{Definition, FieldDeclaration};
+use crate::symbol::sym;
+use crate::token::Span;
+use crate::value::Outcome;
+use crate::{Argument, Type};
+
+#[derive(Clone, Debug, Default)]
+pub struct Shape {
+    pub size: u64,
+    pub align: u64,
+    /// How much of it a derived class may not reuse; 0 for an empty class.
+    data_size: u64,
+    /// Whether it is not plain old data in C++03's sense.
+    is_elaborate: bool,
+    /// The empty classes at its start, since two of one type may not share an address.
+    empty_at_start: Vec<Type>,
+    /// Each field's name, by token index, with its type and offset.
+    pub fields: Option<Vec<(usize, Type, u64)>>,
+}
+
+/// What attributes ask of a record or a field.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Attributes {
+    pub align: Option<u64>,
+    pub is_packed: bool,
+}
+
+/// A record being laid out.
+struct Builder {
+    shape: Shape,
+    /// The first free bit.
+    end: u64,
+    is_union: bool,
+    is_packed: bool,
+    pack: u64,
+}
+
+impl Resolver<'_> {
+    pub fn shape(&mut self, ty: &Type) -> Outcome<Shape> {
+        let plain = |size, align| {
+            Ok(Shape {
+                size,
+                align,
+                data_size: size,
+                ..Shape::default()
+            })
+        };
+        match ty {
+            Type::Void => Err("`void` has no size".into()),
+            Type::Scalar(scalar) => plain(scalar.size(), scalar.size()),
+            Type::Library(library) => plain(library.size, library.align),
+            Type::Pointer(..) => plain(8, 8),
+            Type::Enum(index) => {
+                let size = self.underlying(self.model.named_enums[*index]).size();
+                plain(size, size)
+            }
+            Type::Array(element, length) => {
+                let Argument::Value(length) = **length else {
+                    return Err("its length depends on a template parameter".into());
+                };
+                let element = self.shape(element)?;
+                let size = bounded(
+                    u64::try_from(length)
+                        .map_err(|_| "its length is negative or too large")?
+                        .saturating_mul(element.size),
+                )?;
+                Ok(Shape {
+                    size,
+                    data_size: size,
+                    fields: None,
+                    ..element
+                })
+            }
+            Type::Record(record, arguments) => {
+                if let Some(known) = self.memory.shapes.get(ty) {
+                    return Ok(known.clone());
+                }
+                let (definition, context) = self.instantiate(*record, arguments)?;
+                if let Some(defect) = definition.defect {
+                    return Err(format!(
+                        "`{}` {defect}",
+                        self.spell(ty).trim_start_matches("::")
+                    ));
+                }
+                let shape = self.deeper(|this| this.record_shape(ty, definition, &context))?;
+                self.memory.shapes.insert(ty.clone(), shape.clone());
+                Ok(shape)
+            }
+            Type::Parameter(_) => Err("it depends on a template parameter".into()),
+            Type::Unknown { reason, .. } => Err(reason.clone()),
+        }
+    }
+
+    fn record_shape(
+        &mut self,
+        ty: &Type,
+        definition: &Definition,
+        context: &Context,
+    ) -> Outcome<Shape> {
+        let attributes = self.attributes(&definition.attributes, context)?;
+        let fields = (!definition.is_union).then(Vec::new);
+        let shape = Shape {
+            align: attributes.align.unwrap_or(1),
+            is_elaborate: definition.is_elaborate,
+            fields,
+            ..Shape::default()
+        };
+        let mut builder = Builder {
+            shape,
+            end: 0,
+            is_union: definition.is_union,
+            is_packed: attributes.is_packed,
+            pack: definition.pack.unwrap_or(u64::MAX),
+        };
+        let scope = &self.model.scopes[definition.scope];
+        let outside = Context {
+            scope: scope.parent.unwrap_or(definition.scope),
+            ..context.clone()
+        };
+        for &base in &scope.bases {
+            let base = self.type_id(base, &outside)?.0;
+            let mut shape = self.shape(&base)?;
+            shape.fields = shape
+                .fields
+                .filter(|fields| fields.is_empty() || !definition.has_hidden_base);
+            builder.add_base(shape)?;
+        }
+        for field in &definition.fields {
+            self.add_field(&mut builder, field, context)
+                .map_err(|why| match field.name {
+                    Some(name) if !why.starts_with("in the field") => {
+                        format!("in the field `{}`, {why}", self.model.text(name))
+                    }
+                    _ => why,
+                })?;
+        }
+        let mut shape = builder.shape;
+        let used = builder.end.div_ceil(8);
+        shape.size = bounded(
+            shape
+                .size
+                .max(used)
+                .max(u64::from(definition.fields.is_empty()))
+                .next_multiple_of(shape.align),
+        )?;
+        shape.data_size = if shape.is_elaborate || used == 0 {
+            used
+        } else {
+            shape.size
+        };
+        if used == 0 {
+            shape.empty_at_start.push(ty.clone());
+        }
+        // A name that a derived class reuses hides the base's field.
+        let mut names: Vec<_> = shape
+            .fields
+            .iter()
+            .flatten()
+            .map(|field| self.model.stream.symbol(field.0))
+            .collect();
+        names.sort_unstable();
+        shape.fields = shape
+            .fields
+            .filter(|_| names.windows(2).all(|pair| pair[0] != pair[1]));
+        Ok(shape)
+    }
+
+    fn add_field(
+        &mut self,
+        builder: &mut Builder,
+        field: &FieldDeclaration,
+        context: &Context,
+    ) -> Outcome<()> {
+        let ty = self.typed(field.typed, context)?.0;
+        let shape = self.shape(&ty)?;
+        let attributes =
+            self.attributes(&[field.typed.specifiers, field.typed.declarator], context)?;
+        let is_packed = attributes.is_packed || builder.is_packed;
+        let align = if is_packed { 1 } else { shape.align }
+            .max(attributes.align.unwrap_or(1))
+            .min(builder.pack);
+        builder.shape.is_elaborate |= shape.is_elaborate;
+        let start = if builder.is_union { 0 } else { builder.end };
+        if let Some(width) = field.width {
+            let width = self.constant(width, context)?.number.clamp(0, 128) as u64;
+            let unit = shape.align * 8;
+            let may_straddle = is_packed || builder.pack != u64::MAX;
+            let fits = width > 0 && (may_straddle || start % unit + width <= shape.size * 8);
+            builder.end = builder.end.max(
+                if fits {
+                    start
+                } else {
+                    start.next_multiple_of(unit)
+                } + width,
+            );
+            if field.name.is_some() {
+                builder.shape.align = builder.shape.align.max(align);
+            }
+            builder.shape.fields = None;
+            return Ok(());
+        }
+        let offset = builder.place(start.div_ceil(8), align, &shape);
+        builder.end = builder.end.max(bounded(offset + shape.size)? * 8);
+        match (
+            field
+                .name
+                .filter(|_| field.is_public && self.can_be_named(&ty)),
+            &mut builder.shape.fields,
+        ) {
+            (Some(name), Some(fields)) => fields.push((name, ty, offset)),
+            _ => builder.shape.fields = None,
+        }
+        Ok(())
+    }
+
+    // attribute = ("alignas" | "__align__") "(" … ")" | "__attribute__" "((" list "))" | "[[" list "]]"
+    pub(super) fn attributes(&mut self, spans: &[Span], context: &Context) -> Outcome<Attributes> {
+        let stream = &self.model.stream;
+        let mut attributes = Attributes::default();
+        for span in spans {
+            let (mut at, mut attribute_end) = (span.start, 0);
+            while at < span.end {
+                if at >= attribute_end {
+                    attribute_end = stream.after_attributes(at);
+                }
+                if at == attribute_end {
+                    // A record that is defined here keeps its attributes to itself.
+                    let is_tag = matches!(stream.symbol(at), sym::STRUCT..=sym::ENUM);
+                    at = is_tag
+                        .then(|| self.model.defined_at.get(&at))
+                        .flatten()
+                        .map_or(stream.after(at), |defined| defined.1);
+                    continue;
+                }
+                match stream.symbol(at) {
+                    sym::PACKED | sym::GNU_PACKED => attributes.is_packed = true,
+                    sym::ALIGNAS
+                    | sym::ALIGN
+                    | sym::BUILTIN_ALIGN
+                    | sym::ALIGNED
+                    | sym::GNU_ALIGNED => {
+                        let has_operand = stream.symbol(at + 1) == sym::OPEN_PAREN;
+                        let align = if has_operand {
+                            self.alignment(stream.inside(at + 1), context)?
+                        } else {
+                            16
+                        };
+                        attributes.align = attributes.align.max(Some(align));
+                    }
+                    _ => {}
+                }
+                at += 1;
+            }
+        }
+        Ok(attributes)
+    }
+
+    fn alignment(&mut self, operand: Span, context: &Context) -> Outcome<u64> {
+        match self.constant(operand, context) {
+            Ok(value) => u64::try_from(value.number.max(1))
+                .ok()
+                .filter(|align| align.is_power_of_two())
+                .ok_or_else(|| "its alignment is not a power of two".into())
+                .and_then(bounded),
+            Err(why) => self
+                .type_id(operand, context)
+                .and_then(|ty| self.shape(&ty.0))
+                .map(|shape| shape.align)
+                .map_err(|_| why),
+        }
+    }
+}
+
+impl Builder {
+    /// The offset, from `start` on, at which a base or a field goes.
+    fn place(&mut self, start: u64, align: u64, part: &Shape) -> u64 {
+        let clashes = !self.is_union
+            && part
+                .empty_at_start
+                .iter()
+                .any(|empty| self.shape.empty_at_start.contains(empty));
+        let offset = if start == 0 && clashes {
+            align
+        } else {
+            start.next_multiple_of(align)
+        };
+        if offset == 0 {
+            self.shape.empty_at_start.extend(
+                part.empty_at_start
+                    .iter()
+                    .take(crate::limits::MAX_TYPE_PARTS)
+                    .cloned(),
+            );
+        }
+        self.shape.align = self.shape.align.max(align);
+        offset
+    }
+
+    fn add_base(&mut self, base: Shape) -> Outcome<()> {
+        let is_empty = base.data_size == 0;
+        let clashes = base
+            .empty_at_start
+            .iter()
+            .any(|empty| self.shape.empty_at_start.contains(empty));
+        let start = if is_empty && !clashes {
+            0
+        } else {
+            self.end / 8
+        };
+        let offset = self.place(start, base.align.min(self.pack), &base);
+        if is_empty {
+            self.shape.size = self.shape.size.max(offset + base.size);
+        } else {
+            self.end = bounded(offset + base.data_size)? * 8;
+        }
+        self.shape.fields =
+            self.shape
+                .fields
+                .take()
+                .zip(base.fields)
+                .map(|(mut fields, inherited)| {
+                    fields.extend(
+                        inherited
+                            .into_iter()
+                            .map(|(name, ty, within)| (name, ty, offset + within)),
+                    );
+                    fields
+                });
+        Ok(())
+    }
+}
+
+fn bounded(bytes: u64) -> Outcome<u64> {
+    if bytes > MAX_TYPE_BYTES {
+        Err("it is too large".into())
+    } else {
+        Ok(bytes)
+    }
+}

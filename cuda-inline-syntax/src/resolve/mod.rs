@@ -1,0 +1,179 @@
+//! Works out what spans of tokens mean: types, constants and layouts.
+//!
+//! Nothing is worked out until a signature needs it. A template is read with its parameters bound
+//! either to arguments or to placeholders; whatever cannot be seen through becomes a
+//! [`Type::Unknown`] that can still be spelled.
+
+mod constant;
+mod declarator;
+mod function;
+mod instance;
+mod layout;
+mod name;
+mod record;
+mod signature;
+mod specifiers;
+mod spell;
+mod standard;
+mod template;
+
+use std::collections::HashMap;
+
+pub use instance::Candidate;
+
+use crate::limits::{MAX_RESOLUTION_DEPTH, MAX_RESOLUTION_STEPS, MAX_TYPE_PARTS};
+use crate::model::{Model, ScopeId};
+use crate::symbol::Symbol;
+use crate::value::{Outcome, Value};
+use crate::{Argument, Qualifiers, Scalar, Type};
+
+/// A type with its own qualifiers. An array's are its elements'.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Qualified(pub Type, pub Qualifiers);
+
+impl From<Type> for Qualified {
+    fn from(ty: Type) -> Qualified {
+        Qualified(ty, Qualifiers::default())
+    }
+}
+
+/// What a template parameter or a `constexpr` function's variable stands for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Binding {
+    Type(Qualified),
+    Value(Value),
+    /// A value parameter of the template being described, by position.
+    Placeholder(usize),
+    Pack(Vec<Binding>),
+    /// Something that can only be spelled, such as a template or a function.
+    Opaque(String),
+}
+
+/// Where a span is read.
+#[derive(Clone, Debug, Default)]
+pub struct Context {
+    pub scope: ScopeId,
+    /// Inner ones last.
+    pub bindings: Vec<(Symbol, Binding)>,
+    /// The template arguments of the record that `scope` is in, if it is in one.
+    pub arguments: Vec<Argument>,
+}
+
+impl Context {
+    pub fn new(scope: ScopeId) -> Context {
+        Context {
+            scope,
+            ..Context::default()
+        }
+    }
+
+    fn binding(&self, name: Symbol) -> Option<&Binding> {
+        self.bindings
+            .iter()
+            .rev()
+            .find(|bound| bound.0 == name)
+            .map(|bound| &bound.1)
+    }
+}
+
+/// What is remembered from one question to the next.
+#[derive(Debug, Default)]
+pub struct Memory {
+    /// The values of initialisers outside templates, by where they start.
+    constants: HashMap<usize, Value>,
+    /// The types of aliases outside templates, by where they come into scope.
+    aliases: HashMap<usize, Qualified>,
+    underlying: HashMap<usize, Scalar>,
+    shapes: HashMap<Type, layout::Shape>,
+    /// [`Argument::Type`] has no qualifiers, so `const T` travels as an unknown type, by spelling.
+    qualified: HashMap<String, Qualified>,
+    /// How many questions have run out of steps.
+    exhausted: usize,
+}
+
+pub struct Resolver<'a> {
+    model: &'a Model,
+    memory: &'a mut Memory,
+    depth: usize,
+    steps_left: usize,
+}
+
+impl<'a> Resolver<'a> {
+    /// A resolver for one question.
+    pub fn new(model: &'a Model, memory: &'a mut Memory) -> Resolver<'a> {
+        // Each runaway halves what later ones may spend, so that many of them stay quick.
+        let steps_left = MAX_RESOLUTION_STEPS >> (memory.exhausted / 2).min(6);
+        Resolver {
+            model,
+            memory,
+            depth: 0,
+            steps_left,
+        }
+    }
+
+    fn step(&mut self) -> Outcome<()> {
+        self.memory.exhausted += usize::from(self.steps_left == 1);
+        self.steps_left = self
+            .steps_left
+            .checked_sub(1)
+            .ok_or("it takes too many steps to work out")?;
+        Ok(())
+    }
+
+    /// Runs `work` one level deeper.
+    fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        self.step()?;
+        if self.depth >= MAX_RESOLUTION_DEPTH {
+            return Err("it refers to itself, or nests too deeply".into());
+        }
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        result
+    }
+}
+
+/// Whether `test` holds for the type or for any type or value within it.
+fn any_part(ty: &Type, test: &mut impl FnMut(&Type) -> bool) -> bool {
+    fn in_argument(argument: &Argument, test: &mut impl FnMut(&Type) -> bool) -> bool {
+        match argument {
+            Argument::Type(ty) => any_part(ty, test),
+            Argument::Value(_) => false,
+            Argument::Parameter(position) => test(&Type::Parameter(*position)),
+        }
+    }
+    test(ty)
+        || match ty {
+            Type::Pointer(pointee, _) => any_part(pointee, test),
+            Type::Array(element, length) => any_part(element, test) || in_argument(length, test),
+            Type::Record(_, arguments) => {
+                arguments.iter().any(|argument| in_argument(argument, test))
+            }
+            _ => false,
+        }
+}
+
+/// Whether it involves a parameter of the template being described.
+fn is_dependent(ty: &Type) -> bool {
+    any_part(ty, &mut |part| {
+        matches!(part, Type::Parameter(_))
+            || matches!(part, Type::Unknown { spelling, .. } if spelling.contains('$'))
+    })
+}
+
+fn check_size(ty: &Type) -> Outcome<()> {
+    let mut parts = 0;
+    let is_too_large = any_part(ty, &mut |part| {
+        parts += if let Type::Unknown { spelling, .. } = part {
+            1 + spelling.len() / 32
+        } else {
+            1
+        };
+        parts > MAX_TYPE_PARTS
+    });
+    if is_too_large {
+        Err(format!("it has more than {MAX_TYPE_PARTS} parts"))
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,111 @@
+//! Records, as the unit describes them.
+
+use super::layout::Attributes;
+use super::{Context, Resolver, any_part};
+use crate::model::Naming;
+use crate::{Argument, TemplateParameter, Type};
+
+/// What can be said of a record for any template arguments.
+#[derive(Default)]
+pub struct Outline {
+    pub template: Vec<TemplateParameter>,
+    /// Each field's name, by token index, with its type.
+    pub plain_fields: Option<Vec<(usize, Type)>>,
+    pub align: Option<u64>,
+}
+
+impl Resolver<'_> {
+    pub fn outline(&mut self, record: usize) -> Outline {
+        let declared = &self.model.records[record];
+        let parameters = self.model.parameters_of(record);
+        let mut context =
+            self.with_placeholders(parameters.iter().copied(), Context::new(declared.scope));
+        let template = parameters
+            .iter()
+            .map(|parameter| self.template_parameter(parameter, &context))
+            .collect();
+        let placeholders = context
+            .bindings
+            .drain(..)
+            .map(|(_, binding)| self.to_argument(binding));
+        let described = placeholders
+            .collect::<Option<Vec<_>>>()
+            .and_then(|arguments| {
+                let (definition, context) = self.instantiate(record, &arguments).ok()?;
+                let attributes = self.attributes(&definition.attributes, &context).ok()?;
+                let fields = match arguments.is_empty() {
+                    true => self.fields_as_in_c(record, attributes),
+                    false => self.generic_fields(record, &arguments, attributes),
+                };
+                Some((fields, attributes.align))
+            });
+        let (plain_fields, align) = described.unwrap_or_default();
+        Outline {
+            template,
+            plain_fields,
+            align,
+        }
+    }
+
+    /// The fields of a record that is no template, if C would lay them out the same.
+    fn fields_as_in_c(
+        &mut self,
+        record: usize,
+        attributes: Attributes,
+    ) -> Option<Vec<(usize, Type)>> {
+        let shape = self.shape(&Type::Record(record, Vec::new())).ok()?;
+        let (mut end, mut align) = (0_u64, attributes.align.unwrap_or(1));
+        let mut fields = Vec::new();
+        for (name, ty, offset) in shape.fields? {
+            let field = self.shape(&ty).ok()?;
+            if offset != end.next_multiple_of(field.align) {
+                return None;
+            }
+            (end, align) = (offset + field.size, align.max(field.align));
+            fields.push((name, ty));
+        }
+        (shape.align == align && shape.size == end.max(1).next_multiple_of(align)).then_some(fields)
+    }
+
+    /// The fields of a template, if nothing about it could move them from where C puts them.
+    fn generic_fields(
+        &mut self,
+        record: usize,
+        placeholders: &[Argument],
+        attributes: Attributes,
+    ) -> Option<Vec<(usize, Type)>> {
+        let (definition, context) = self.instantiate(record, placeholders).ok()?;
+        let has_bases = !self.model.scopes[definition.scope].bases.is_empty();
+        if has_bases
+            || attributes.is_packed
+            || definition.is_union
+            || definition.pack.is_some()
+            || definition.defect.is_some()
+        {
+            return None;
+        }
+        let mut fields = Vec::new();
+        for field in &definition.fields {
+            let ty = self.typed(field.typed, &context).ok()?.0;
+            let is_unadorned = self
+                .attributes(&[field.typed.specifiers, field.typed.declarator], &context)
+                == Ok(Attributes::default());
+            let is_known = !any_part(&ty, &mut |part| matches!(part, Type::Unknown { .. }))
+                && self.can_be_named(&ty);
+            fields.push((
+                field.name.filter(|_| {
+                    is_unadorned && is_known && field.is_public && field.width.is_none()
+                })?,
+                ty,
+            ));
+        }
+        Some(fields)
+    }
+
+    pub(super) fn can_be_named(&self, ty: &Type) -> bool {
+        !any_part(
+            ty,
+            &mut |part| matches!(part, Type::Record(record, _) if matches!(self.model.records[*record].naming, Naming::Nameless(_))),
+        )
+    }
+}

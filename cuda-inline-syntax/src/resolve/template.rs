@@ -1,0 +1,449 @@
+//! Template arguments: reading them, binding them, and choosing a specialisation.
+
+use super::name::Meaning;
+use super::{Binding, Context, Qualified, Resolver, check_size, is_dependent};
+use crate::model::{Definition, Naming, Takes, TemplateParameterDeclaration};
+use crate::symbol::sym;
+use crate::token::Span;
+use crate::value::{Outcome, Value};
+use crate::{Argument, Qualifiers, Scalar, Type};
+
+impl<'a> Resolver<'a> {
+    /// The arguments in a list, packs expanded.
+    pub(super) fn arguments(&mut self, list: Span, context: &Context) -> Outcome<Vec<Binding>> {
+        let mut arguments = Vec::new();
+        for span in self.model.stream.split(list) {
+            if self.model.stream.symbol(span.end.wrapping_sub(1)) != sym::ELLIPSIS {
+                arguments.push(self.argument(span, context)?);
+                continue;
+            }
+            let pattern = Span::new(span.start, span.end - 1);
+            for element in self
+                .pack_elements(pattern, context)
+                .ok_or("it expands a parameter pack")?
+            {
+                arguments.push(self.argument(pattern, &element)?);
+            }
+        }
+        Ok(arguments)
+    }
+
+    /// A context for each element of the packs that `pattern` names.
+    pub(super) fn pack_elements(&self, pattern: Span, context: &Context) -> Option<Vec<Context>> {
+        let packs: Vec<_> = (self.model.stream.slice(pattern).iter())
+            .filter_map(|token| {
+                if let Some(Binding::Pack(pack)) = context.binding(token.symbol) {
+                    Some((token.symbol, pack))
+                } else {
+                    None
+                }
+            })
+            .collect();
+        let element = |index: usize| {
+            let mut context = context.clone();
+            context.bindings.extend(
+                packs
+                    .iter()
+                    .map(|(name, pack)| (*name, pack[index].clone())),
+            );
+            context
+        };
+        Some(
+            (0..packs.iter().map(|(_, pack)| pack.len()).min()?)
+                .map(element)
+                .collect(),
+        )
+    }
+
+    fn argument(&mut self, span: Span, context: &Context) -> Outcome<Binding> {
+        self.step()?;
+        let stream = &self.model.stream;
+        let path_end = stream.path(span.start).map(|path| path.1);
+        if path_end == Some(span.end) {
+            match self.path(span, context, false) {
+                Ok(Meaning::Bound(binding)) => return Ok(binding),
+                _ => return self.opaque(span, context),
+            }
+        }
+        let is_call = path_end
+            .is_some_and(|end| matches!(stream.symbol(end), sym::OPEN_PAREN | sym::OPEN_BRACE));
+        if !is_call
+            && stream
+                .find(span, &[sym::OPEN_PAREN])
+                .is_none_or(|open| open > span.start + 1)
+            && let Ok(ty) = self.type_id(span, context)
+        {
+            return Ok(Binding::Type(ty));
+        }
+        self.constant(span, context)
+            .map(Binding::Value)
+            .or_else(|_| self.opaque(span, context))
+    }
+
+    fn opaque(&mut self, span: Span, context: &Context) -> Outcome<Binding> {
+        let spelling = self.spell_tokens(span, context);
+        check_size(&Type::Unknown {
+            spelling: spelling.clone(),
+            reason: String::new(),
+        })?;
+        Ok(Binding::Opaque(spelling))
+    }
+
+    /// Binds `parameters` in `context`, and gives all their arguments, defaults filled in.
+    pub(super) fn bind(
+        &mut self,
+        parameters: &[TemplateParameterDeclaration],
+        written: Vec<Binding>,
+        context: &mut Context,
+    ) -> Outcome<Vec<Binding>> {
+        let mut written = written.into_iter();
+        let mut all = Vec::new();
+        for parameter in parameters {
+            let binding = if parameter.is_pack {
+                all.extend(written.clone());
+                Binding::Pack(written.by_ref().collect())
+            } else {
+                let given = match (written.next(), parameter.default) {
+                    (Some(given), _) => given,
+                    (None, Some(default)) => self.deeper(|this| this.argument(default, context))?,
+                    (None, None) => return Err("a template argument is missing".into()),
+                };
+                all.push(self.fit(given, parameter, context)?);
+                all[all.len() - 1].clone()
+            };
+            context
+                .bindings
+                .push((parameter.name.unwrap_or(sym::ELLIPSIS), binding));
+        }
+        if written.next().is_some() {
+            Err("there are too many template arguments".into())
+        } else {
+            Ok(all)
+        }
+    }
+
+    /// Makes an argument what its parameter takes.
+    fn fit(
+        &mut self,
+        argument: Binding,
+        parameter: &TemplateParameterDeclaration,
+        context: &Context,
+    ) -> Outcome<Binding> {
+        match (argument, parameter.takes) {
+            (Binding::Value(value), Takes::Value) => {
+                let converted = self
+                    .declared(parameter.span, context)
+                    .and_then(|(ty, _)| self.convert(value, &ty.0));
+                Ok(Binding::Value(converted.unwrap_or(value)))
+            }
+            (Binding::Value(_) | Binding::Placeholder(_), _) if parameter.takes != Takes::Value => {
+                Err("a value is given where the template takes a type".into())
+            }
+            (
+                Binding::Type(Qualified(Type::Unknown { spelling, .. }, _)),
+                Takes::Value | Takes::Template,
+            ) => Ok(Binding::Opaque(spelling)),
+            (Binding::Type(_), Takes::Value) => {
+                Err("a type is given where the template takes a value".into())
+            }
+            (Binding::Opaque(spelling), Takes::Type) => {
+                let reason = if spelling.contains('$') {
+                    "it depends on a template parameter".into()
+                } else {
+                    format!("`{spelling}` is not a type that the block declares")
+                };
+                Ok(Binding::Type(Type::Unknown { spelling, reason }.into()))
+            }
+            (argument, _) => Ok(argument),
+        }
+    }
+
+    pub(super) fn record_type(
+        &mut self,
+        record: usize,
+        written: Option<Vec<Binding>>,
+        mut home: Context,
+        context: &Context,
+    ) -> Outcome<Type> {
+        let template = &self.model.records[record].template;
+        if written.is_none() && !template.is_empty() {
+            // Inside a template, its bare name is the instance in hand.
+            let is_inside = self.model.scopes[context.scope].record == Some(record);
+            return if is_inside {
+                Ok(Type::Record(record, context.arguments.clone()))
+            } else {
+                Err("it is a template without arguments".into())
+            };
+        }
+        let mut arguments = home.arguments.clone();
+        for binding in self.bind(template, written.unwrap_or_default(), &mut home)? {
+            arguments.push(
+                self.to_argument(binding)
+                    .ok_or("one of its template arguments is neither a type nor an integer")?,
+            );
+        }
+        let ty = Type::Record(record, arguments);
+        check_size(&ty)?;
+        Ok(ty)
+    }
+
+    pub(super) fn to_argument(&mut self, binding: Binding) -> Option<Argument> {
+        Some(match binding {
+            Binding::Type(Qualified(ty, qualifiers)) if qualifiers == Qualifiers::default() => {
+                Argument::Type(ty)
+            }
+            Binding::Type(qualified) => {
+                let spelling = self.spell_qualified(&qualified);
+                self.memory.qualified.insert(spelling.clone(), qualified);
+                Argument::Type(Type::Unknown {
+                    spelling,
+                    reason: "it is a qualified template argument".into(),
+                })
+            }
+            Binding::Value(value) => Argument::Value(value.number),
+            Binding::Placeholder(position) => Argument::Parameter(position),
+            Binding::Pack(_) | Binding::Opaque(_) => return None,
+        })
+    }
+
+    pub(super) fn to_binding(&self, argument: &Argument) -> Binding {
+        match argument {
+            Argument::Type(ty) => {
+                let known = if let Type::Unknown { spelling, .. } = ty {
+                    self.memory.qualified.get(spelling)
+                } else {
+                    None
+                };
+                Binding::Type(
+                    known
+                        .filter(|known| known.1 != Qualifiers::default())
+                        .cloned()
+                        .unwrap_or(ty.clone().into()),
+                )
+            }
+            Argument::Value(number) => Binding::Value(Value {
+                number: *number,
+                ty: Scalar::Int128,
+            }),
+            Argument::Parameter(position) => Binding::Placeholder(*position),
+        }
+    }
+
+    /// The context that declares a record, for these arguments, and which of them are its own.
+    pub(super) fn surroundings<'b>(
+        &mut self,
+        record: usize,
+        arguments: &'b [Argument],
+    ) -> Outcome<(Context, &'b [Argument])> {
+        let declared = self
+            .model
+            .records
+            .get(record)
+            .ok_or("it is not a record of this block")?;
+        let (outer, own) = arguments.split_at(self.outer_argument_count(record, arguments));
+        match self.model.scopes[declared.scope].record {
+            Some(around) if !outer.is_empty() => {
+                Ok((self.deeper(|this| this.instantiate(around, outer))?.1, own))
+            }
+            _ => Ok((Context::new(declared.scope), own)),
+        }
+    }
+
+    pub(super) fn outer_argument_count(&self, record: usize, arguments: &[Argument]) -> usize {
+        match self.model.records[record].template.len() {
+            0 => arguments.len(),
+            own => arguments
+                .len()
+                .min(self.model.parameters_of(record).len() - own),
+        }
+    }
+
+    /// The definition that these arguments select, and the context of its members.
+    pub(super) fn instantiate(
+        &mut self,
+        record: usize,
+        arguments: &[Argument],
+    ) -> Outcome<(&'a Definition, Context)> {
+        let (outside, own) = self.surroundings(record, arguments)?;
+        let declared = &self.model.records[record];
+        let own: Vec<Binding> = own
+            .iter()
+            .map(|argument| self.to_binding(argument))
+            .collect();
+        let mut best: Option<((usize, usize), &Definition, Context)> = None;
+        if !declared.specialisations.is_empty()
+            && is_dependent(&Type::Record(record, arguments.to_vec()))
+        {
+            return Err("it depends on a template parameter".into());
+        }
+        for (pattern, definition) in &declared.specialisations {
+            let around = Context {
+                scope: self.model.scopes[definition.scope]
+                    .parent
+                    .unwrap_or(outside.scope),
+                ..outside.clone()
+            };
+            // This stands in for partial ordering: fewer parameters, then a longer pattern.
+            let rank = (
+                usize::MAX - definition.template.len(),
+                pattern.end - pattern.start,
+            );
+            self.step()?;
+            if best.as_ref().is_none_or(|best| best.0 < rank)
+                && let Some(context) =
+                    self.specialise(&declared.template, *pattern, definition, &own, around)
+            {
+                best = Some((rank, definition, context));
+            }
+        }
+        let (definition, mut context) = match (best, &declared.definition) {
+            (Some((_, definition, context)), _) => (definition, context),
+            (None, Some(definition)) => {
+                let mut context = outside;
+                self.bind(&definition.template, own, &mut context)?;
+                (definition, context)
+            }
+            (None, None) => {
+                let name = if let Naming::Own(at) = declared.naming {
+                    self.model.text(at)
+                } else {
+                    "its type"
+                };
+                return Err(format!("`{name}` is declared but not defined"));
+            }
+        };
+        (context.scope, context.arguments) = (definition.scope, arguments.to_vec());
+        Ok((definition, context))
+    }
+
+    /// Deduces a specialisation's parameters, if it is for these arguments.
+    fn specialise(
+        &mut self,
+        general: &[TemplateParameterDeclaration],
+        pattern: Span,
+        definition: &Definition,
+        actual: &[Binding],
+        around: Context,
+    ) -> Option<Context> {
+        let mut deduced = vec![None; definition.template.len()];
+        let open = self.with_placeholders(&definition.template, around.clone());
+        for (index, span) in self.model.stream.split(pattern).into_iter().enumerate() {
+            if self.model.stream.symbol(span.end.wrapping_sub(1)) == sym::ELLIPSIS {
+                *deduced.last_mut()? = Some(Binding::Pack(actual.get(index..)?.to_vec()));
+            } else if !deduced.is_empty() {
+                let expected = self.argument(span, &open).ok()?;
+                self.deduce(&expected, actual.get(index)?, &mut deduced);
+            }
+        }
+        let flattened = deduced
+            .into_iter()
+            .collect::<Option<Vec<_>>>()?
+            .into_iter()
+            .flat_map(|binding| {
+                if let Binding::Pack(pack) = binding {
+                    pack
+                } else {
+                    vec![binding]
+                }
+            });
+        let mut context = around.clone();
+        self.bind(&definition.template, flattened.collect(), &mut context)
+            .ok()?;
+        let written = self.arguments(pattern, &context).ok()?;
+        let expected = self.bind(general, written, &mut around.clone()).ok()?;
+        (expected.len() == actual.len()
+            && expected
+                .iter()
+                .zip(actual)
+                .all(|(expected, actual)| self.is_same(expected, actual)))
+        .then_some(context)
+    }
+
+    /// Binds each parameter to a stand-in for itself.
+    pub(super) fn with_placeholders<'b>(
+        &self,
+        parameters: impl IntoIterator<Item = &'b TemplateParameterDeclaration>,
+        mut context: Context,
+    ) -> Context {
+        for (position, parameter) in parameters.into_iter().enumerate() {
+            let binding = match parameter.takes {
+                Takes::Type if !parameter.is_pack => {
+                    Binding::Type(Type::Parameter(position).into())
+                }
+                Takes::Value if !parameter.is_pack => Binding::Placeholder(position),
+                _ => Binding::Opaque(format!("${position}")),
+            };
+            context
+                .bindings
+                .push((parameter.name.unwrap_or(sym::ELLIPSIS), binding));
+        }
+        context
+    }
+
+    /// Fills in the placeholders of `pattern` from the same places in `actual`. Whether the two
+    /// then agree is for the caller to check.
+    pub(super) fn deduce(
+        &self,
+        pattern: &Binding,
+        actual: &Binding,
+        deduced: &mut [Option<Binding>],
+    ) {
+        let mut set = |position: usize, binding: Binding| {
+            if let Some(slot @ None) = deduced.get_mut(position) {
+                *slot = Some(binding);
+            }
+        };
+        let inner =
+            |ty: &Type, qualifiers: Qualifiers| Binding::Type(Qualified(ty.clone(), qualifiers));
+        let (Binding::Type(Qualified(pattern, written)), Binding::Type(Qualified(ty, qualifiers))) =
+            (pattern, actual)
+        else {
+            if let Binding::Placeholder(position) = pattern {
+                set(*position, actual.clone());
+            }
+            return;
+        };
+        match (pattern, ty) {
+            (Type::Parameter(position), _) => {
+                let rest = Qualifiers {
+                    is_const: qualifiers.is_const && !written.is_const,
+                    is_volatile: qualifiers.is_volatile && !written.is_volatile,
+                    ..*qualifiers
+                };
+                set(*position, inner(ty, rest));
+            }
+            (Type::Pointer(pattern, written), Type::Pointer(ty, qualifiers)) => {
+                self.deduce(&inner(pattern, *written), &inner(ty, *qualifiers), deduced)
+            }
+            (Type::Array(pattern, expected), Type::Array(ty, length)) => {
+                self.deduce(&inner(pattern, *written), &inner(ty, *qualifiers), deduced);
+                self.deduce(
+                    &self.to_binding(expected),
+                    &self.to_binding(length),
+                    deduced,
+                );
+            }
+            (Type::Record(_, patterns), Type::Record(_, arguments)) => {
+                for (pattern, argument) in patterns.iter().zip(arguments) {
+                    self.deduce(
+                        &self.to_binding(pattern),
+                        &self.to_binding(argument),
+                        deduced,
+                    );
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Compares types by spelling, which sees that `size_t` is `unsigned long`.
+    pub(super) fn is_same(&mut self, left: &Binding, right: &Binding) -> bool {
+        match (left, right) {
+            (Binding::Value(left), Binding::Value(right)) => left.number == right.number,
+            (Binding::Type(left), Binding::Type(right)) => {
+                left == right || self.spell_qualified(left) == self.spell_qualified(right)
+            }
+            _ => left == right,
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Groups of declarations that share their text, and the chunks that they make.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::graph::Graph;
+use super::node::Nodes;
+use crate::Chunk;
+use crate::parse::ItemKind;
+use crate::token::Offset;
+
+/// Nodes whose texts overlap: they come from one macro call, or are one declaration read twice.
+pub struct Group {
+    pub file: usize,
+    pub extent: Range<Offset>,
+    pub nodes: Vec<usize>,
+}
+
+pub fn groups(nodes: &Nodes) -> Vec<Group> {
+    let top_level = nodes
+        .list
+        .iter()
+        .enumerate()
+        .filter(|(_, node)| node.owner.is_none());
+    let mut placed: Vec<_> = top_level
+        .filter_map(|(index, node)| Some((node.extent.clone()?, index)))
+        .collect();
+    placed.sort_by_key(|(extent, _)| extent.start);
+    let mut groups: Vec<Group> = Vec::new();
+    for (extent, index) in placed {
+        match groups.last_mut() {
+            Some(group) if extent.start < group.extent.end => {
+                group.extent.end = group.extent.end.max(extent.end);
+                group.nodes.push(index);
+            }
+            _ => groups.push(Group {
+                file: nodes.list[index].file,
+                extent,
+                nodes: vec![index],
+            }),
+        }
+    }
+    groups
+}
+
+impl Group {
+    /// Whether a compile can leave out what is kept of it.
+    pub fn is_optional(&self, nodes: &Nodes, is_kept: &[bool]) -> bool {
+        let (mut depth, mut has_code) = (0, false);
+        for &node in self.nodes.iter().filter(|&&node| is_kept[node]) {
+            let item = nodes.list[node].item;
+            match item.kind {
+                ItemKind::Open => depth += 1,
+                ItemKind::Close if depth > 0 => depth -= 1,
+                ItemKind::Kernel | ItemKind::DeviceFunction | ItemKind::DeviceVariable
+                    if !item.is_implicit && !item.is_out_of_line && item.members.is_empty() =>
+                {
+                    has_code = true
+                }
+                _ => return false,
+            }
+        }
+        has_code && depth == 0
+    }
+}
+
+/// Works out which chunks a set of nodes refers to directly.
+pub struct Needs<'a> {
+    graph: &'a Graph,
+    chunk_of: &'a [Option<usize>],
+    /// For each vertex, the last search that met it.
+    met_by: Vec<usize>,
+    search: usize,
+    /// The chunk without text that stands for all the declarations of a name that has many.
+    hubs: HashMap<usize, usize>,
+}
+
+impl<'a> Needs<'a> {
+    pub fn new(graph: &'a Graph, chunk_of: &'a [Option<usize>]) -> Needs<'a> {
+        Needs {
+            graph,
+            chunk_of,
+            met_by: vec![0; graph.edges.len()],
+            search: 0,
+            hubs: HashMap::new(),
+        }
+    }
+
+    pub fn of(&mut self, mut pending: Vec<usize>, chunks: &mut Vec<Chunk>) -> Vec<usize> {
+        const MANY: usize = 16;
+        self.search += 1;
+        let mut needs = Vec::new();
+        while let Some(vertex) = pending.pop() {
+            let edges = &self.graph.edges[vertex];
+            let is_crowded = |edges: &[usize]| {
+                edges.len() > MANY
+                    && self.graph.is_node(edges[0])
+                    && self.graph.is_node(edges[edges.len() - 1])
+            };
+            if !self.graph.is_node(vertex) && is_crowded(edges) {
+                needs.push(*self.hubs.entry(vertex).or_insert_with(|| {
+                    chunks.push(Chunk {
+                        ranges: Vec::new(),
+                        needs: edges
+                            .iter()
+                            .filter_map(|&node| self.chunk_of[node])
+                            .collect(),
+                    });
+                    chunks.len() - 1
+                }));
+                continue;
+            }
+            for &next in edges {
+                if self.graph.is_node(next) {
+                    needs.extend(self.chunk_of[next]);
+                } else if self.met_by[next] != self.search
+                    && next < self.graph.implicit()
+                    && !self.graph.edges[next].is_empty()
+                {
+                    self.met_by[next] = self.search;
+                    pending.push(next);
+                }
+            }
+        }
+        needs.sort_unstable();
+        needs.dedup();
+        needs
+    }
+}

@@ -1,0 +1,204 @@
+//! The names that a declaration uses.
+
+use std::collections::HashSet;
+
+use crate::symbol::{Symbol, is_type_keyword, sym};
+use crate::token::{Kind, Token};
+
+#[derive(Debug, Default)]
+pub struct Mentions {
+    /// The names in its expansion, other than after `.` or `->`.
+    pub names: Vec<Symbol>,
+    /// The names after `.` or `->`.
+    pub members: Vec<Symbol>,
+    /// The further names in its text: macros, and whatever is in branches that were not taken.
+    pub possible: Vec<Symbol>,
+    /// The names after `std::`, and whether they are in its expansion.
+    pub standard: Vec<(Symbol, bool)>,
+    /// The names that start a path.
+    pub qualifiers: Vec<Symbol>,
+    /// Whether it launches a kernel or takes a `decltype`, the only uses that a kernel's name has.
+    pub may_name_kernel: bool,
+    pub launches: bool,
+    pub has_mutable_static: bool,
+}
+
+/// Lists each name once for each declaration.
+pub struct Scanner {
+    /// For each symbol, the last declaration that listed it.
+    listed_by: Box<[u32]>,
+    declaration: u32,
+}
+
+impl Scanner {
+    pub fn new(symbols: usize) -> Scanner {
+        Scanner {
+            listed_by: vec![0; symbols].into(),
+            declaration: 0,
+        }
+    }
+
+    pub fn start(&mut self) -> Mentions {
+        self.declaration += 1;
+        Mentions::default()
+    }
+
+    pub fn scan(&mut self, tokens: &[Token], is_expansion: bool, mentions: &mut Mentions) {
+        let (mut at, mut before, mut braces) = (0, sym::END, 0);
+        while at < tokens.len() {
+            let symbol = tokens[at].symbol;
+            match symbol {
+                sym::OPEN_BRACE => braces += 1,
+                sym::LAUNCH => (mentions.launches, mentions.may_name_kernel) = (true, true),
+                sym::DECLTYPE => mentions.may_name_kernel = true,
+                sym::STATIC if braces > 0 => {
+                    mentions.has_mutable_static |= is_mutable_static(tokens, at)
+                }
+                sym::SCOPE if at > 0 && at + 1 < tokens.len() && tokens[at - 1].is_name() => {
+                    let is_inner = at > 2
+                        && tokens[at - 2].symbol == sym::SCOPE
+                        && (tokens[at - 3].is_name() || tokens[at - 3].symbol == sym::GREATER);
+                    match before {
+                        _ if is_inner => {}
+                        sym::STD => mentions
+                            .standard
+                            .push((tokens[at + 1].symbol, is_expansion)),
+                        _ if is_expansion => mentions.qualifiers.push(before),
+                        _ => {}
+                    }
+                }
+                sym::FINAL..
+                    if self.listed_by[symbol as usize] != self.declaration
+                        && matches!(tokens[at].kind, Kind::Word) =>
+                {
+                    if !matches!(before, sym::DOT | sym::ARROW)
+                        || (before == sym::ARROW && at > 1 && is_before_result(&tokens[at - 2]))
+                    {
+                        self.listed_by[symbol as usize] = self.declaration;
+                        if is_expansion {
+                            &mut mentions.names
+                        } else {
+                            &mut mentions.possible
+                        }
+                        .push(symbol);
+                    } else if is_expansion
+                        && at + 1 < tokens.len()
+                        && matches!(tokens[at + 1].symbol, sym::OPEN_PAREN | sym::LESS)
+                    {
+                        mentions.members.push(symbol);
+                    }
+                }
+                _ => {}
+            }
+            before = symbol;
+            at += 1;
+        }
+    }
+}
+
+/// Whether an `->` after this token may introduce a function's result type.
+fn is_before_result(token: &Token) -> bool {
+    matches!(
+        token.symbol,
+        sym::CLOSE_PAREN
+            | sym::CLOSE_BRACKET
+            | sym::CONST
+            | sym::NOEXCEPT
+            | sym::MUTABLE
+            | sym::DEVICE
+            | sym::AMPERSAND
+    )
+}
+
+/// Whether the `static` at `at` declares a variable that outlives a launch and can change.
+fn is_mutable_static(tokens: &[Token], at: usize) -> bool {
+    let ends_head = |token: &&Token| {
+        matches!(
+            token.symbol,
+            sym::SEMICOLON | sym::ASSIGN | sym::OPEN_BRACE | sym::CLOSE_BRACE
+        )
+    };
+    let head = tokens[at..]
+        .iter()
+        .take(64)
+        .take_while(|token| !ends_head(token));
+    let mut is_const = false;
+    for token in tokens[at.saturating_sub(3)..at]
+        .iter()
+        .rev()
+        .take_while(|token| !ends_head(token))
+        .chain(head)
+    {
+        match token.symbol {
+            sym::CONSTEXPR | sym::SHARED | sym::CONSTANT | sym::INLINE | sym::FORCE_INLINE => {
+                return false;
+            }
+            sym::CONST => is_const = true,
+            sym::STAR => is_const = false,
+            _ => {}
+        }
+    }
+    !is_const
+}
+
+/// How a declaration uses its names, which tells a local `n` from a host variable `n`.
+#[derive(Debug, Default)]
+pub struct Usage {
+    /// The names that come straight after a type.
+    pub declared: HashSet<Symbol>,
+    /// Those, and the names that come where a declared one could.
+    pub perhaps_declared: HashSet<Symbol>,
+    pub called: HashSet<Symbol>,
+    /// The names that appear other than before `::`.
+    pub unqualifying: HashSet<Symbol>,
+}
+
+impl Usage {
+    pub fn of(tokens: &[Token], is_type: impl Fn(Symbol) -> bool) -> Usage {
+        let mut usage = Usage::default();
+        let token = |at: usize| tokens.get(at).unwrap_or(&Token::END);
+        for (at, name) in tokens
+            .iter()
+            .enumerate()
+            .filter(|(_, token)| token.is_name())
+        {
+            let (before, after) = (token(at.wrapping_sub(1)), token(at + 1).symbol);
+            let mut type_end = at.wrapping_sub(1);
+            while matches!(
+                token(type_end).symbol,
+                sym::STAR | sym::AMPERSAND | sym::AND | sym::CONST..=sym::RESTRICT_SHORT
+            ) {
+                type_end = type_end.wrapping_sub(1);
+            }
+            let last = token(type_end);
+            let is_parameter = matches!(before.symbol, sym::TYPENAME | sym::CLASS)
+                && matches!(after, sym::COMMA | sym::GREATER | sym::ASSIGN);
+            let follows_type = is_type_keyword(last.symbol)
+                || before.is_name()
+                || (last.is_name() && is_type(last.symbol));
+            let is_declared = is_parameter
+                || follows_type
+                || (before.symbol == sym::USING && after == sym::ASSIGN);
+            let is_called = matches!(after, sym::OPEN_PAREN | sym::LESS);
+            if is_declared && after != sym::SCOPE {
+                usage.declared.insert(name.symbol);
+            }
+            if is_declared
+                || (!is_called
+                    && matches!(
+                        before.symbol,
+                        sym::STAR | sym::AMPERSAND | sym::GREATER | sym::COMMA | sym::OPEN_BRACKET
+                    ))
+            {
+                usage.perhaps_declared.insert(name.symbol);
+            }
+            if is_called {
+                usage.called.insert(name.symbol);
+            }
+            if after != sym::SCOPE {
+                usage.unqualifying.insert(name.symbol);
+            }
+        }
+        usage
+    }
+}

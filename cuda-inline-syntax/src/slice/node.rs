@@ -1,0 +1,200 @@
+//! The items of all readings as one list, each with what it mentions.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::mentions::{Mentions, Scanner, Usage};
+use crate::library::types;
+use crate::model::Model;
+use crate::parse::{Item, ItemKind};
+use crate::read::Reading;
+use crate::source::Sources;
+use crate::symbol::{BySymbol, Symbol, sym};
+use crate::token::{Offset, Span, Token};
+
+pub struct Node<'a> {
+    pub item: &'a Item,
+    /// For a member, its outermost record. Members directly follow that.
+    pub owner: Option<usize>,
+    pub file: usize,
+    /// `None` if it ends in another file.
+    pub extent: Option<Range<Offset>>,
+    pub mentions: Mentions,
+    usage: OnceCell<Usage>,
+}
+
+pub struct Nodes<'a> {
+    pub model: &'a Model,
+    pub list: Vec<Node<'a>>,
+    /// Every item of every reading that is not a member, with its node.
+    pub items: Vec<(&'a Item, usize)>,
+    /// The nodes at namespace scope that declare each name.
+    pub named: BySymbol<Vec<usize>>,
+    /// The members of each name.
+    pub members: BySymbol<Vec<usize>>,
+}
+
+impl<'a> Nodes<'a> {
+    pub fn new(model: &'a Model, sources: &Sources, readings: &'a [Reading]) -> Nodes<'a> {
+        let mut nodes = Nodes {
+            model,
+            list: Vec::new(),
+            items: Vec::new(),
+            named: BySymbol::default(),
+            members: BySymbol::default(),
+        };
+        let mut scanner = Scanner::new(model.symbols.count());
+        let mut seen: HashMap<(Offset, usize, Option<Symbol>), usize> = HashMap::new();
+        for item in readings.iter().flat_map(|reading| &reading.parsed.items) {
+            let tokens = model.stream.slice(item.span);
+            let new = nodes.list.len();
+            let key = (
+                model.stream.token(item.span.start).start,
+                tokens.len(),
+                item.names.first().copied(),
+            );
+            let known = if readings.len() > 1 {
+                *seen.entry(key).or_insert(new)
+            } else {
+                new
+            };
+            let is_repeat = |known: &Item| {
+                known.kind == item.kind
+                    && known.members.len() == item.members.len()
+                    && is_same_text(model.stream.slice(known.span), tokens)
+            };
+            if known != new && is_repeat(nodes.list[known].item) {
+                nodes.items.push((item, known));
+                continue;
+            }
+            nodes.items.push((item, new));
+            nodes.add(item, None, sources, &mut scanner);
+            for member in &item.members {
+                nodes.add(member, Some(new), sources, &mut scanner);
+            }
+        }
+        nodes
+    }
+
+    fn add(
+        &mut self,
+        item: &'a Item,
+        owner: Option<usize>,
+        sources: &Sources,
+        scanner: &mut Scanner,
+    ) {
+        let stream = &self.model.stream;
+        let extent = stream.extent(item.span);
+        let file = sources.file_at(extent.start);
+        let extent = Some(extent)
+            .filter(|extent| extent.start < extent.end && extent.end <= sources.files[file].end());
+        let mut mentions = scanner.start();
+        if file == 0
+            || !matches!(
+                item.kind,
+                ItemKind::HostFunction | ItemKind::HostVariable | ItemKind::Instantiation
+            )
+        {
+            let spans = own_spans(item);
+            spans
+                .iter()
+                .for_each(|&span| scanner.scan(stream.slice(span), true, &mut mentions));
+            // What one macro call gives is kept or left out together, so one look at the call will do.
+            let shares_text = self
+                .list
+                .last()
+                .is_some_and(|last| last.extent == extent && last.item.kind == item.kind);
+            for &span in spans.iter().filter(|_| extent.is_some() && !shares_text) {
+                scanner.scan(
+                    sources.files[file].tokens_in(&stream.extent(span)),
+                    false,
+                    &mut mentions,
+                );
+            }
+        }
+        let index = if owner.is_some() {
+            &mut self.members
+        } else {
+            &mut self.named
+        };
+        for &name in item.names.iter().filter(|_| item.kind != ItemKind::Open) {
+            if index.all(name).last() != Some(&self.list.len()) {
+                index.entry(name).push(self.list.len());
+            }
+        }
+        self.list.push(Node {
+            item,
+            owner,
+            file,
+            extent,
+            mentions,
+            usage: OnceCell::new(),
+        });
+    }
+
+    pub fn kind(&self, node: usize) -> ItemKind {
+        self.list[node].item.kind
+    }
+
+    pub fn text(&self, name: Symbol) -> &'a str {
+        self.model.symbols.text(name)
+    }
+
+    /// How a node, or the record that it is a member of, uses its names.
+    pub fn usage(&self, node: usize) -> &Usage {
+        let node = &self.list[self.list[node].owner.unwrap_or(node)];
+        let is_type = |name: Symbol| {
+            let text = self.text(name);
+            let is_declared =
+                self.named.all(name).first().is_some_and(|&node| {
+                    matches!(self.kind(node), ItemKind::Record | ItemKind::Alias)
+                });
+            (is_declared && !self.model.stream.values.has(name))
+                || text == "T"
+                || text.ends_with("_t")
+                || types::named(text).is_some()
+        };
+        node.usage
+            .get_or_init(|| Usage::of(self.model.stream.slice(node.item.span), is_type))
+    }
+
+    /// Whether it only adds to a declaration elsewhere: a forward declaration, a specialisation of
+    /// a record, or a member defined out of line.
+    pub fn is_secondary(&self, node: usize) -> bool {
+        let (item, stream) = (self.list[node].item, &self.model.stream);
+        let is_specialisation = || {
+            stream
+                .find(item.span, &item.names[..item.names.len().min(1)])
+                .is_some_and(|name| stream.symbol(name + 1) == sym::LESS)
+        };
+        item.is_out_of_line
+            || (item.kind == ItemKind::Record
+                && (stream.find(item.span, &[sym::OPEN_BRACE]).is_none() || is_specialisation()))
+    }
+}
+
+/// An item's tokens without its members'.
+pub fn own_spans(item: &Item) -> Vec<Span> {
+    let starts = [item.span.start]
+        .into_iter()
+        .chain(item.members.iter().map(|member| member.span.end));
+    let ends = item
+        .members
+        .iter()
+        .map(|member| member.span.start)
+        .chain([item.span.end]);
+    starts
+        .zip(ends)
+        .map(|(start, end)| Span::new(start, end))
+        .filter(|span| !span.is_empty())
+        .collect()
+}
+
+fn is_same_text(left: &[Token], right: &[Token]) -> bool {
+    let mut at = 0;
+    while at < left.len() && at < right.len() && left[at].symbol == right[at].symbol {
+        at += 1;
+    }
+    at == left.len() && at == right.len()
+}

@@ -1,0 +1,113 @@
+//! The directives of a file, and how its conditionals nest.
+
+use std::ops::Range;
+
+use super::include::Header;
+use crate::symbol::{Symbol, sym};
+use crate::token::{Offset, Span, Token};
+
+#[derive(Debug)]
+pub struct Directive {
+    /// The word after `#`.
+    pub name: Symbol,
+    /// Its tokens, from the `#` on.
+    pub tokens: Span,
+    /// From the `#` to the end of the line.
+    pub extent: Range<Offset>,
+    /// For one that opens a branch, the directive that ends the branch, or one past the last.
+    pub branch_end: usize,
+    /// For one that opens a branch, whether the conditional holds more than code and conditionals.
+    pub has_effects: bool,
+    /// For one that opens a branch, whether some reading took it.
+    pub was_taken: bool,
+    /// For an `#include`, what it names, once that is known.
+    pub header: Option<Header>,
+}
+
+impl Directive {
+    /// The tokens after its name.
+    pub fn operands<'a>(&self, tokens: &'a [Token]) -> &'a [Token] {
+        &tokens[self.tokens.end.min(self.tokens.start + 2)..self.tokens.end]
+    }
+
+    pub fn opens_branch(&self) -> bool {
+        matches!(
+            self.name,
+            sym::IF
+                | sym::IFDEF
+                | sym::IFNDEF
+                | sym::ELIF
+                | sym::ELIFDEF
+                | sym::ELIFNDEF
+                | sym::ELSE
+        )
+    }
+}
+
+/// Links each branch to its end. A directive that is out of place is reported and then ignored.
+pub fn link(
+    tokens: &[Token],
+    lines: &[(Span, Offset)],
+    faults: &mut Vec<(Offset, String)>,
+) -> Vec<Directive> {
+    let mut directives: Vec<Directive> = Vec::with_capacity(lines.len());
+    // For each open conditional: its branches, and how many effects came before it.
+    let mut open: Vec<(Vec<usize>, usize)> = Vec::new();
+    let mut effects = 0;
+    for (index, &(span, end)) in lines.iter().enumerate() {
+        let start = tokens[span.start].start;
+        let mut name = tokens[span.start..span.end]
+            .get(1)
+            .map_or(sym::END, |token| token.symbol);
+        match name {
+            sym::IF | sym::IFDEF | sym::IFNDEF => open.push((vec![index], effects)),
+            sym::ELIF | sym::ELIFDEF | sym::ELIFNDEF | sym::ELSE | sym::ENDIF => {
+                match open.last_mut() {
+                    Some((branches, before)) => {
+                        let previous = &mut directives[branches[branches.len() - 1]];
+                        previous.branch_end = index;
+                        if name == sym::ENDIF {
+                            branches.iter().for_each(|&branch| {
+                                directives[branch].has_effects = effects > *before
+                            });
+                            open.pop();
+                        } else {
+                            if previous.name == sym::ELSE {
+                                faults.push((
+                                    start,
+                                    "only `#endif` can follow `#else`; reorder the branches".into(),
+                                ));
+                            }
+                            branches.push(index);
+                        }
+                    }
+                    None => {
+                        faults.push((
+                            start,
+                            "this directive has no `#if`; add one or remove it".into(),
+                        ));
+                        name = sym::END;
+                    }
+                }
+            }
+            sym::DEFINE | sym::UNDEF | sym::INCLUDE | sym::ERROR => effects += 1,
+            _ => {}
+        }
+        directives.push(Directive {
+            name,
+            tokens: span,
+            extent: start..end,
+            branch_end: lines.len(),
+            has_effects: true,
+            was_taken: false,
+            header: None,
+        });
+    }
+    if let Some((branches, _)) = open.last() {
+        faults.push((
+            directives[branches[0]].extent.start,
+            "this conditional never ends; close it with `#endif`".into(),
+        ));
+    }
+    directives
+}

@@ -1,0 +1,179 @@
+//! Finding what an `#include` names.
+
+use std::path::{Path, PathBuf};
+
+use super::{Sources, decode};
+use crate::library::headers;
+use crate::limits::{MAX_FILE_BYTES, MAX_TOTAL_BYTES};
+use crate::symbol::sym;
+use crate::token::{Kind, Token};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Header {
+    /// One of the user's files.
+    Local(usize),
+    /// A shim or a toolkit header, by name.
+    Device(String),
+    /// A header that is left out, as written.
+    Host(String),
+    /// What to report if the directive is ever obeyed.
+    Unusable(String),
+}
+
+/// The name at the start of `text`, with its quotes or angle brackets.
+pub fn header_name(text: &str) -> Option<&str> {
+    let closer = match text.as_bytes().first()? {
+        b'"' => '"',
+        b'<' => '>',
+        _ => return None,
+    };
+    Some(&text[..text[1..].find(closer)? + 2])
+}
+
+/// Whether an `-I` folder is the toolkit's, whose headers must match NVRTC and are not embedded.
+pub fn is_toolkit_folder(folder: &Path) -> bool {
+    ["cuda_device_runtime_api.h", "nv/target"]
+        .iter()
+        .any(|landmark| folder.join(landmark).is_file())
+}
+
+impl Sources {
+    /// Resolves the includes of every file added so far and of the files that they name, in every
+    /// branch: a run-time define may take one that no reading does.
+    pub fn load_includes(&mut self) {
+        while self.scanned < self.files.len() {
+            let file = self.scanned;
+            self.scanned += 1;
+            for index in 0..self.files[file].directives.len() {
+                let source = &self.files[file];
+                let directive = &source.directives[index];
+                match (directive.name, directive.operands(&source.tokens)) {
+                    (sym::INCLUDE, [first, ..]) => {
+                        if let Some(name) =
+                            header_name(source.text_at(first.start..directive.extent.end))
+                                .map(String::from)
+                        {
+                            self.files[file].directives[index].header =
+                                Some(self.find(file, &name));
+                        }
+                    }
+                    (sym::IF | sym::ELIF | sym::DEFINE, _) => self.answer_has_include(file, index),
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    /// Replaces each `__has_include(…)` by its answer, since NVRTC would look in the wrong places.
+    fn answer_has_include(&mut self, file: usize, directive: usize) {
+        let span = self.files[file].directives[directive].tokens;
+        for at in span.start..span.end {
+            let source = &self.files[file];
+            if source.tokens[at].symbol != sym::HAS_INCLUDE {
+                continue;
+            }
+            let rest = &source.tokens[at..span.end];
+            let [_, open, first, ..] = rest else { continue };
+            let Some(close) = rest
+                .iter()
+                .take(64)
+                .position(|token| token.symbol == sym::CLOSE_PAREN)
+            else {
+                continue;
+            };
+            if open.symbol != sym::OPEN_PAREN {
+                continue;
+            }
+            let Some(name) =
+                header_name(source.text_at(first.start..rest[close].end)).map(String::from)
+            else {
+                continue;
+            };
+            let extent = rest[0].start..rest[close].end;
+            let exists = matches!(self.find(file, &name), Header::Local(_) | Header::Device(_));
+            // The call becomes `+ + … + 1`, which keeps every token's index.
+            let source = &mut self.files[file];
+            let tokens = &mut std::rc::Rc::make_mut(&mut source.tokens)[at..=at + close];
+            for token in tokens.iter_mut() {
+                *token = Token {
+                    kind: Kind::Punctuation,
+                    symbol: sym::PLUS,
+                    ..*token
+                };
+            }
+            tokens[close] = Token {
+                kind: Kind::Number,
+                symbol: if exists { sym::ONE } else { sym::ZERO },
+                ..tokens[close]
+            };
+            source.answers.push((extent, exists));
+        }
+    }
+
+    /// Looks up a name, with its quotes or angle brackets, that the file `from` includes.
+    pub fn find(&mut self, from: usize, written: &str) -> Header {
+        let name = written[1..written.len() - 1].replace('\\', "/");
+        let is_quoted = written.starts_with('"');
+        let mut folders: Vec<PathBuf> = match &self.files[from].path {
+            _ if !is_quoted => Vec::new(),
+            Some(path) => path.parent().map(Path::to_path_buf).into_iter().collect(),
+            None => self.root_dirs.clone(),
+        };
+        folders.extend_from_slice(&self.include_dirs);
+        let absolute = Some(PathBuf::from(&name)).filter(|path| path.is_absolute());
+        if let Some(path) = folders
+            .iter()
+            .map(|folder| folder.join(&name))
+            .chain(absolute)
+            .find(|path| path.is_file())
+        {
+            return self.load(path).map_or_else(
+                |why| Header::Unusable(format!("cannot include {written}: {why}")),
+                Header::Local,
+            );
+        }
+        if headers::is_device_header(&name) {
+            return Header::Device(name);
+        }
+        if !is_quoted || headers::is_host_header(&name) {
+            return Header::Host(written.into());
+        }
+        let places: Vec<String> = folders
+            .iter()
+            .map(|folder| format!("`{}`", folder.display()))
+            .collect();
+        let places = if places.is_empty() {
+            "no folder".into()
+        } else {
+            places.join(", ")
+        };
+        Header::Unusable(format!(
+            "cannot find {written}; looked in {places}; correct the path, or add its folder with `-I`"
+        ))
+    }
+
+    fn load(&mut self, path: PathBuf) -> Result<usize, String> {
+        let describe = |error: std::io::Error| error.to_string().to_lowercase();
+        let identity = path.canonicalize().map_err(describe)?;
+        if let Some(&known) = self.by_identity.get(&identity) {
+            return Ok(known);
+        }
+        let size = path.metadata().map_err(describe)?.len();
+        if size > MAX_FILE_BYTES as u64 {
+            return Err(format!(
+                "it is over the limit of {} MiB; split it",
+                MAX_FILE_BYTES >> 20
+            ));
+        }
+        if self.next_base() as u64 + size > MAX_TOTAL_BYTES as u64 {
+            return Err(format!(
+                "the block's files are over the limit of {} MiB; split the block",
+                MAX_TOTAL_BYTES >> 20
+            ));
+        }
+        let text = decode::decode(&std::fs::read(&path).map_err(describe)?);
+        self.by_identity.insert(identity, self.files.len());
+        self.add(Some(path), &text);
+        Ok(self.files.len() - 1)
+    }
+}

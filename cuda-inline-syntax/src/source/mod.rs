@@ -1,0 +1,177 @@
+//! The texts of a block, each loaded and lexed once.
+
+mod decode;
+mod directive;
+mod doc;
+mod include;
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+pub use directive::Directive;
+pub use include::{Header, header_name};
+
+use crate::lex::lex;
+use crate::limits::MAX_FILE_BYTES;
+use crate::symbol::Symbols;
+use crate::token::{Offset, Token};
+use crate::{Error, Input, Position};
+
+#[derive(Debug)]
+pub struct Source {
+    pub path: Option<PathBuf>,
+    pub text: String,
+    /// The offset of its first byte.
+    pub base: Offset,
+    pub tokens: Rc<[Token]>,
+    pub directives: Vec<Directive>,
+    /// Where `__has_include` is called, and what it gives.
+    pub answers: Vec<(Range<Offset>, bool)>,
+    /// What is wrong with it, to be reported if some reading enters it.
+    pub faults: Vec<(Offset, String)>,
+    line_starts: Vec<Offset>,
+}
+
+impl Source {
+    pub fn end(&self) -> Offset {
+        self.base + self.text.len() as Offset
+    }
+
+    pub fn text_at(&self, range: Range<Offset>) -> &str {
+        self.text
+            .get((range.start - self.base) as usize..(range.end - self.base) as usize)
+            .unwrap_or_default()
+    }
+
+    /// The tokens written in `range`, in any branch.
+    pub fn tokens_in(&self, range: &Range<Offset>) -> &[Token] {
+        let rest = &self.tokens[self
+            .tokens
+            .partition_point(|token| token.start < range.start)..];
+        &rest[..rest.partition_point(|token| token.start < range.end)]
+    }
+
+    pub fn directives_in(&self, range: &Range<Offset>) -> &[Directive] {
+        let rest = &self.directives[self
+            .directives
+            .partition_point(|directive| directive.extent.start < range.start)..];
+        &rest[..rest.partition_point(|directive| directive.extent.start < range.end)]
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Sources {
+    pub files: Vec<Source>,
+    pub symbols: Symbols,
+    errors: Vec<(Offset, String)>,
+    root_dirs: Vec<PathBuf>,
+    include_dirs: Vec<PathBuf>,
+    by_identity: HashMap<PathBuf, usize>,
+    /// How many of `files` have had their includes resolved.
+    scanned: usize,
+}
+
+impl Sources {
+    pub fn new(input: &Input) -> Sources {
+        let include_dirs = input
+            .include_dirs
+            .iter()
+            .filter(|folder| !include::is_toolkit_folder(folder))
+            .cloned()
+            .collect();
+        let mut sources = Sources {
+            root_dirs: input.root_dirs.clone(),
+            include_dirs,
+            ..Sources::default()
+        };
+        if input.text.len() > MAX_FILE_BYTES {
+            sources.add(None, "");
+            sources.report(
+                0,
+                format!(
+                    "the text is over the limit of {} MiB; split it",
+                    MAX_FILE_BYTES >> 20
+                ),
+            );
+        } else {
+            sources.add(None, &input.text);
+        }
+        sources.load_includes();
+        sources
+    }
+
+    fn add(&mut self, path: Option<PathBuf>, text: &str) {
+        let text = decode::normalize(text);
+        let base = self.next_base();
+        let lexed = lex(&text, base, &mut self.symbols);
+        let mut faults: Vec<(Offset, String)> = lexed
+            .fault
+            .iter()
+            .map(|&(at, why)| (at, why.into()))
+            .collect();
+        if let Some(at) = text.find('\0') {
+            faults.push((
+                base + at as Offset,
+                "a NUL byte cannot be compiled; remove it, or save the file as UTF-8".into(),
+            ));
+        }
+        let directives = directive::link(&lexed.tokens, &lexed.directives, &mut faults);
+        // The later faults are nearly always the first one's doing.
+        faults.truncate(1);
+        let line_starts = [base]
+            .into_iter()
+            .chain(
+                text.match_indices('\n')
+                    .map(|(at, _)| base + at as Offset + 1),
+            )
+            .collect();
+        self.files.push(Source {
+            path,
+            text,
+            base,
+            tokens: lexed.tokens.into(),
+            directives,
+            answers: Vec::new(),
+            faults,
+            line_starts,
+        });
+    }
+
+    fn next_base(&self) -> Offset {
+        self.files.last().map_or(0, |last| last.end() + 1)
+    }
+
+    pub fn file_at(&self, offset: Offset) -> usize {
+        self.files.partition_point(|file| file.base <= offset) - 1
+    }
+
+    pub fn position(&self, offset: Offset) -> Position {
+        let file = self.file_at(offset);
+        let starts = &self.files[file].line_starts;
+        let line = starts.partition_point(|&start| start <= offset);
+        Position {
+            file,
+            line: line as u32,
+            column: offset - starts[line - 1],
+        }
+    }
+
+    pub fn report(&mut self, at: Offset, message: String) {
+        self.errors.push((at, message));
+    }
+
+    /// What has been reported, in order, and each thing once however many readings met it.
+    pub fn errors(&mut self) -> Vec<Error> {
+        self.errors.sort();
+        self.errors.dedup();
+        self.errors
+            .iter()
+            .map(|(at, message)| Error {
+                position: self.position(*at),
+                message: message.clone(),
+            })
+            .collect()
+    }
+}

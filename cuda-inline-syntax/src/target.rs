@@ -1,0 +1,251 @@
+//! The GPUs and toolkits that a text may be compiled for, which are not known when it is read.
+
+use crate::Guard;
+
+/// Every architecture, with its suffix and the first toolkit that has it, nearest to `sm_90` first.
+#[rustfmt::skip]
+const ARCHITECTURES: [(u32, &str, u32); 34] = [
+    (90, "", 12000), (90, "a", 12000), (89, "", 12000), (86, "", 12000), (80, "", 12000),
+    (87, "", 12000), (100, "", 12080), (100, "a", 12080), (100, "f", 12090), (120, "", 12080),
+    (120, "a", 12080), (120, "f", 12090), (75, "", 12000), (103, "", 12090), (103, "a", 12090),
+    (103, "f", 12090), (121, "", 12090), (121, "a", 12090), (121, "f", 12090), (110, "", 13000),
+    (110, "a", 13000), (110, "f", 13000), (88, "", 13000), (101, "", 12080), (101, "a", 12080),
+    (101, "f", 12090), (70, "", 12000), (72, "", 12000), (61, "", 12000), (60, "", 12000),
+    (62, "", 12000), (53, "", 12000), (52, "", 12000), (50, "", 12000),
+];
+
+/// Every toolkit, as `CUDA_VERSION` gives it. The last stands for all later ones.
+const VERSIONS: [u32; 15] = [
+    12000, 12010, 12020, 12030, 12040, 12050, 12060, 12080, 12090, 13000, 13010, 13020, 13030,
+    13040, 13050,
+];
+
+/// Indexes into [`VERSIONS`], best tested first.
+const VERSION_PREFERENCE: [usize; 15] = [9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 10, 11, 12, 13, 14];
+
+/// One architecture under one toolkit.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Target {
+    architecture: usize,
+    version: usize,
+}
+
+/// A macro whose value the target decides.
+#[derive(Clone, Copy, Debug)]
+pub enum TargetMacro {
+    Architecture,
+    Feature(u32),
+    Specific,
+    FamilySpecific,
+    Version,
+    Major,
+    Minor,
+}
+
+impl TargetMacro {
+    pub fn named(name: &str) -> Option<TargetMacro> {
+        Some(match name {
+            "__CUDA_ARCH__" | "__CUDA_ARCH_LIST__" => TargetMacro::Architecture,
+            "__CUDA_ARCH_SPECIFIC__" => TargetMacro::Specific,
+            "__CUDA_ARCH_FAMILY_SPECIFIC__" => TargetMacro::FamilySpecific,
+            "CUDA_VERSION" | "CUDART_VERSION" => TargetMacro::Version,
+            "__CUDACC_VER_MAJOR__" => TargetMacro::Major,
+            "__CUDACC_VER_MINOR__" => TargetMacro::Minor,
+            _ => TargetMacro::Feature(
+                name.strip_prefix("__CUDA_ARCH_FEAT_SM")?
+                    .strip_suffix("_ALL")?
+                    .parse()
+                    .ok()?,
+            ),
+        })
+    }
+
+    pub fn depends_on_toolkit(self) -> bool {
+        !matches!(self, TargetMacro::Architecture | TargetMacro::Feature(_))
+    }
+}
+
+impl Target {
+    /// The macro's value here, if it is defined.
+    pub fn value(self, name: TargetMacro) -> Option<u32> {
+        let (number, suffix, _) = ARCHITECTURES[self.architecture];
+        let version = VERSIONS[self.version];
+        match name {
+            TargetMacro::Architecture => Some(number * 10),
+            TargetMacro::Feature(wanted) => (number == wanted && suffix == "a").then_some(1),
+            TargetMacro::Specific => (suffix == "a" && version >= 12090).then_some(number * 10),
+            TargetMacro::FamilySpecific => {
+                (!suffix.is_empty() && version >= 12090).then_some(number * 10)
+            }
+            TargetMacro::Version => Some(version),
+            TargetMacro::Major => Some(version / 1000),
+            TargetMacro::Minor => Some(version % 1000 / 10),
+        }
+    }
+
+    fn exists(self) -> bool {
+        let (number, _, since) = ARCHITECTURES[self.architecture];
+        let version = VERSIONS[self.version];
+        version >= since && (version < 13000 || (number >= 75 && number != 101))
+    }
+}
+
+/// A set of targets: for each toolkit, a bit for each architecture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Targets([u64; VERSIONS.len()]);
+
+impl Targets {
+    /// Every pair that a toolkit supports.
+    pub fn all() -> Targets {
+        static ALL: std::sync::LazyLock<Targets> =
+            std::sync::LazyLock::new(|| Targets::matching(true, Target::exists));
+        *ALL
+    }
+
+    /// The targets that pass `test`, which is tried under one toolkit only unless `by_toolkit`.
+    pub fn matching(by_toolkit: bool, mut test: impl FnMut(Target) -> bool) -> Targets {
+        let mut under = |version| {
+            (0..ARCHITECTURES.len()).fold(0, |bits, architecture| {
+                bits | u64::from(test(Target {
+                    architecture,
+                    version,
+                })) << architecture
+            })
+        };
+        Targets(if by_toolkit {
+            std::array::from_fn(under)
+        } else {
+            [under(0); VERSIONS.len()]
+        })
+    }
+
+    pub fn contains(&self, target: Target) -> bool {
+        self.0[target.version] >> target.architecture & 1 == 1
+    }
+
+    pub fn and(self, other: Targets) -> Targets {
+        Targets(std::array::from_fn(|version| {
+            self.0[version] & other.0[version]
+        }))
+    }
+
+    pub fn or(self, other: Targets) -> Targets {
+        Targets(std::array::from_fn(|version| {
+            self.0[version] | other.0[version]
+        }))
+    }
+
+    pub fn without(self, other: Targets) -> Targets {
+        Targets(std::array::from_fn(|version| {
+            self.0[version] & !other.0[version]
+        }))
+    }
+
+    /// The member nearest to `sm_90` under CUDA 13.0.
+    pub fn preferred(&self) -> Option<Target> {
+        (0..ARCHITECTURES.len())
+            .flat_map(|architecture| {
+                VERSION_PREFERENCE.map(|version| Target {
+                    architecture,
+                    version,
+                })
+            })
+            .find(|&target| self.contains(target))
+    }
+
+    /// An `#if` condition that holds on just these targets; `None` if that is all of them.
+    pub fn guard(self) -> Option<Guard> {
+        let others = Targets::all().without(self);
+        if others == Targets::default() {
+            return None;
+        }
+        let (number, suffix, _) = ARCHITECTURES[self.preferred()?.architecture];
+        // Toolkits that never disagree about an architecture share one alternative.
+        let mut alternatives = Vec::new();
+        let mut end = 0;
+        while end < VERSIONS.len() {
+            let (start, mut yes, mut no) = (end, 0, 0);
+            while end < VERSIONS.len() && self.0[end] & no == 0 && others.0[end] & yes == 0 {
+                (yes, no, end) = (yes | self.0[end], no | others.0[end], end + 1);
+            }
+            let toolkits = bounds(
+                "CUDA_VERSION",
+                (start > 0).then(|| VERSIONS[start]),
+                VERSIONS.get(end).copied(),
+            );
+            alternatives.extend(
+                architecture_tests(yes, no)
+                    .into_iter()
+                    .map(|tests| [tests, toolkits.clone()].concat()),
+            );
+        }
+        let bracket = |tests: &Vec<String>| match tests.len() > 1 && alternatives.len() > 1 {
+            true => format!("({})", tests.join(" && ")),
+            false => tests.join(" && "),
+        };
+        let condition = alternatives
+            .iter()
+            .map(bracket)
+            .collect::<Vec<_>>()
+            .join(" || ");
+        Some(Guard {
+            condition,
+            example_arch: format!("sm_{number}{suffix}"),
+        })
+    }
+}
+
+fn bounds(name: &str, from: Option<u32>, below: Option<u32>) -> Vec<String> {
+    let from = from.map(|from| format!("{name} >= {from}"));
+    from.into_iter()
+        .chain(below.map(|below| format!("{name} < {below}")))
+        .collect()
+}
+
+/// Alternatives, each a list of tests, that hold on the architectures in `yes` and none in `no`.
+fn architecture_tests(yes: u64, no: u64) -> Vec<Vec<String>> {
+    let verdict = |number: u32, suffix: &str| {
+        let bit = 1
+            << ARCHITECTURES
+                .iter()
+                .position(|known| (known.0, known.1) == (number, suffix))?;
+        ((yes | no) & bit != 0).then_some(yes & bit != 0)
+    };
+    let mut numbers: Vec<u32> = ARCHITECTURES.iter().map(|known| known.0).collect();
+    numbers.sort_unstable();
+    numbers.dedup();
+    numbers.retain(|&number| verdict(number, "").is_some());
+
+    let mut alternatives = Vec::new();
+    let mut run_start = None;
+    for (index, &number) in numbers.iter().enumerate() {
+        let [plain, specific, family] = ["", "a", "f"].map(|suffix| verdict(number, suffix));
+        if ![plain, specific, family].contains(&Some(false)) {
+            run_start.get_or_insert((index > 0).then_some(number * 10));
+            continue;
+        }
+        if let Some(from) = run_start.take() {
+            alternatives.push(bounds("__CUDA_ARCH__", from, Some(number * 10)));
+        }
+        let is_specific = format!("defined(__CUDA_ARCH_FEAT_SM{number}_ALL)");
+        let is_family = "defined(__CUDA_ARCH_FAMILY_SPECIFIC__)";
+        let exactly = |test: String| {
+            vec![
+                format!("__CUDA_ARCH__ == {}", number * 10),
+                format!("!{is_specific}"),
+                test,
+            ]
+        };
+        if plain == Some(true) {
+            alternatives.push(exactly(format!("!{is_family}")));
+        }
+        if family == Some(true) {
+            alternatives.push(exactly(is_family.into()));
+        }
+        if specific == Some(true) {
+            alternatives.push(vec![is_specific]);
+        }
+    }
+    alternatives.extend(run_start.map(|from| bounds("__CUDA_ARCH__", from, None)));
+    alternatives
+}
