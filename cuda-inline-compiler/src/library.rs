@@ -54,7 +54,8 @@ fn fatbin_is_whole(bytes: &[u8]) -> bool {
     sizes.is_some_and(|(header, rest)| header.saturating_add(rest) <= bytes.len() as u64)
 }
 
-/// Each member has a 60-byte header with its size in decimal at 48, and is padded to an even length.
+/// Each member has a 60-byte header with its size in decimal at 48, and is padded to an even
+/// length.
 fn archive_is_whole(bytes: &[u8]) -> bool {
     fn skip_member(bytes: &[u8]) -> Option<&[u8]> {
         let (header, rest) = bytes.split_at_checked(60)?;

@@ -5,7 +5,8 @@ use crate::Arch;
 /// Everything that decides what a compile produces, apart from the toolkit.
 #[derive(Clone, Debug)]
 pub struct Request {
-    /// A name for logs and dumps, such as `src/main.rs: saxpy`. The only field not in the cache key.
+    /// A name for logs and dumps, such as `src/main.rs: saxpy`. The only field not in the cache
+    /// key.
     pub label: String,
     /// The target.
     pub arch: Arch,

@@ -94,7 +94,8 @@ mod tests {
     use super::*;
     use crate::Arch;
 
-    /// Written from the table in `docs/cache.md`. A change that breaks it needs a new format number.
+    /// Written from the table in `docs/cache.md`. A change that breaks it needs a new format
+    /// number.
     const FIXTURE: &[u8] = include_bytes!("format-1.entry");
 
     fn key(byte: u8) -> Key {

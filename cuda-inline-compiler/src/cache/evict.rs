@@ -1,8 +1,8 @@
 //! Keeping the folder below its size, without listing it on every write.
 //!
-//! The *length* of the tally file is the number of blocks in use. A writer appends a byte per block,
-//! which needs no lock. When the tally passes the limit, that writer lists the folder, removes the
-//! least recently used entries, and sets the tally to what is really left.
+//! The *length* of the tally file is the number of blocks in use. A writer appends a byte per
+//! block, which needs no lock. When the tally passes the limit, that writer lists the folder,
+//! removes the least recently used entries, and sets the tally to what is really left.
 
 use super::files::{self, BLOCK_BYTES, Kind, OwnFile, Usage};
 use std::fs::{self, File};

@@ -97,7 +97,8 @@ impl Folder {
             .map_or(Ok(()), |why| Err(io::Error::other(why)))
     }
 
-    /// Puts an entry in place in one step. There is no `fsync`: what a crash tears fails its checksum.
+    /// Puts an entry in place in one step. There is no `fsync`: what a crash tears fails its
+    /// checksum.
     pub fn write(&self, key: &Key, bytes: &[u8]) -> io::Result<()> {
         files::check_size_limit(bytes.len() as u64)?;
         // The folder may have been cleaned during the compile.

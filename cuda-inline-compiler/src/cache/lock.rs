@@ -1,8 +1,8 @@
 //! Lets one process compile while the others wait. No result depends on it.
 //!
-//! The lock is the operating system's, so it dies with its holder. A holder that is stopped, or on a
-//! host that has gone away, keeps it; so a live one keeps changing the file's date, and waiters give
-//! up when that stops. They compare dates only with each other, since hosts' clocks differ.
+//! The lock is the operating system's, so it dies with its holder. A holder that is stopped, or on
+//! a host that has gone away, keeps it; so a live one keeps changing the file's date, and waiters
+//! give up when that stops. They compare dates only with each other, since hosts' clocks differ.
 
 use super::files;
 use std::fs::{self, File, TryLockError};

@@ -246,7 +246,8 @@ impl Cache {
     fn writable_folder(&self, key: &Key) -> Option<&Folder> {
         if self.folder.is_none() && self.max_size > 0 {
             self.warn(format_args!(
-                "there is no home folder, so kernels are compiled on every run; set CUDA_INLINE_CACHE_DIR"
+                "there is no home folder, so kernels are compiled on every run; set \
+                 CUDA_INLINE_CACHE_DIR"
             ));
         }
         let folder = self.active_folder()?;

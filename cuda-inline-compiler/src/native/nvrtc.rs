@@ -43,7 +43,8 @@ pub(crate) struct Output {
 
 impl Nvrtc {
     pub fn load(path: &Path, builtins: &Path) -> Result<Nvrtc, Error> {
-        // NVRTC opens this by its bare name, which works off the search path only once it is loaded.
+        // NVRTC opens this by its bare name, which works off the search path only once it is
+        // loaded.
         open(builtins)?;
         let library = open(path)?;
         // SAFETY: each field's type is that of the function in `nvrtc.h`.

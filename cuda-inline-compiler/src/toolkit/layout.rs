@@ -1,8 +1,8 @@
 //! Recognising a toolkit in a folder.
 //!
 //! There are two shapes. Most installs have one prefix with `lib` and `include` below it: NVIDIA's
-//! installers, distributions, conda, and from CUDA 13 the wheels, in `nvidia/cu13`. CUDA 12's wheels
-//! have a prefix for each package, side by side in `nvidia`.
+//! installers, distributions, conda, and from CUDA 13 the wheels, in `nvidia/cu13`. CUDA 12's
+//! wheels have a prefix for each package, side by side in `nvidia`.
 //!
 //! Every warm start runs this, so it asks for files by name, and lists only small folders.
 

@@ -184,7 +184,8 @@ impl Toolkit {
 
     fn lacks(&self, what: &str) -> Error {
         Error::NoToolkit(format!(
-            "device linking needs {what}, which {self} lacks: add it to that install, or run `{SETUP}`"
+            "device linking needs {what}, which {self} lacks: add it to that install, or run \
+             `{SETUP}`"
         ))
     }
 }

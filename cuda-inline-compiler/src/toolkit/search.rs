@@ -51,8 +51,8 @@ pub(super) fn not_found() -> Error {
     }
     message += &match env_path(places::PINNED) {
         Some(_) => format!(
-            "set CUDA_INLINE_TOOLKIT to a CUDA toolkit or a `pip install --target` folder, or unset \
-             it and run `{SETUP}`"
+            "set CUDA_INLINE_TOOLKIT to a CUDA toolkit or a `pip install --target` folder, or \
+             unset it and run `{SETUP}`"
         ),
         None => {
             format!("to install it, run `{SETUP}`, or set CUDA_INLINE_TOOLKIT to a CUDA toolkit")

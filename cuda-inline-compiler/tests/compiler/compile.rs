@@ -97,7 +97,8 @@ fn bad_requests_are_invalid() {
 #[test]
 fn headers_are_found_by_their_literal_names() {
     let mut request = request(
-        "\u{feff}#include \"lib/a.h\"\n#include <../b.h>\n#include <stdint.h>\n#include <cuda_fp16.h>\n\
+        "\u{feff}#include \"lib/a.h\"\n#include <../b.h>\n\
+         #include <stdint.h>\n#include <cuda_fp16.h>\n\
          constexpr int twice(int n) { return 2 * n; }\n\
          __global__ void k(__half* x) { *x = twice(A + B + OWN); } // \\",
     );

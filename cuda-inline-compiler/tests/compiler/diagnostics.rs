@@ -115,7 +115,8 @@ fn the_back_end_names_functions_in_cpp() {
 
 #[test]
 fn too_many_parameter_bytes_is_an_error_that_says_so() {
-    let source = "struct Big { char bytes[40000]; }; __global__ void k(Big big, char* x) { *x = big.bytes[*x]; }";
+    let source = "struct Big { char bytes[40000]; };
+                  __global__ void k(Big big, char* x) { *x = big.bytes[*x]; }";
     assert_has(
         &failure(&request(source)).1[0].message.to_lowercase(),
         "parameter space",

@@ -5,9 +5,11 @@ use crate::{assert_has, install, toolkit};
 use std::fs;
 use std::path::Path;
 
-/// Compiles with the headers of each package, and links cudadevrt, with the toolkit in `root` alone.
+/// Compiles with the headers of each package, and links cudadevrt, with the toolkit in `root`
+/// alone.
 fn assert_complete(home: &Home, root: &Path) {
-    let words = "cudadevrt=1 header=#include<cuda_fp16.h> header=#include<cuda/std/cstdint> header=#include<crt/host_config.h>";
+    let words = "cudadevrt=1 header=#include<cuda_fp16.h> header=#include<cuda/std/cstdint> \
+                 header=#include<crt/host_config.h>";
     let mut child = home.child(words);
     child
         .env("CUDA_INLINE_TOOLKIT", root)

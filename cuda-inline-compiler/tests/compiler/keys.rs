@@ -49,7 +49,8 @@ fn each_input_of_the_request_is_in_the_key() {
 /// Replaces a link with a copy of its file, with one bit changed right after the first `marker`.
 fn edit(path: &Path, marker: &[u8]) {
     let mut bytes = fs::read(path).unwrap();
-    // SAFETY: both pointers are valid for their lengths. A loop in a debug build would take seconds.
+    // SAFETY: both pointers are valid for their lengths. A loop in a debug build would take
+    // seconds.
     let found = unsafe {
         libc::memmem(
             bytes.as_ptr().cast(),

@@ -1,4 +1,5 @@
-//! The compiler's tests, with real NVRTC and real processes. They share one binary to build quickly.
+//! The compiler's tests, with real NVRTC and real processes. They share one binary to build
+//! quickly.
 
 mod compile;
 mod diagnostics;
