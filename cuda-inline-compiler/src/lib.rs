@@ -1,6 +1,6 @@
 //! Internal to cuda-inline: toolkit discovery, NVRTC, linking and the disk cache.
 //!
-//! A [`Request`] goes in and an [`Artifact`] comes out, through [`compile`] or [`Cache::fetch`].
+//! A [`Request`] goes in and an [`Artifact`] comes out, through [`compile()`] or [`Cache::fetch`].
 //! The request is both the compiler's only input and what the cache key is made from, so nothing
 //! that is not hashed can change a result. Nothing here needs a GPU or a driver.
 
