@@ -60,9 +60,15 @@ impl Region {
 impl Address {
     #[inline]
     pub fn split(generic: u64) -> Option<Address> {
-        use Region::*;
-        let regions = [Buffer, Variable, Shared, Local, Parameter, Function];
-        let region = *regions.get(((generic >> REGION_SHIFT) as usize).checked_sub(1)?)?;
+        const REGIONS: &[Region] = &[
+            Region::Buffer,
+            Region::Variable,
+            Region::Shared,
+            Region::Local,
+            Region::Parameter,
+            Region::Function,
+        ];
+        let region = *REGIONS.get(((generic >> REGION_SHIFT) as usize).checked_sub(1)?)?;
         let bits = region.offset_bits();
         Some(Address {
             region,

@@ -4,7 +4,7 @@ use crate::error::{Error, ErrorKind};
 use crate::program::{Entry, MAX_BLOCK_THREADS};
 
 /// A step limit that stops an endless loop within seconds in an optimised build.
-pub const DEFAULT_STEP_LIMIT: u64 = 200_000_000;
+pub const DEFAULT_STEP_LIMIT: u64 = 100_000_000;
 
 const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
 const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];

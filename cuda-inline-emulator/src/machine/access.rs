@@ -164,21 +164,11 @@ impl Machine<'_, '_> {
         let origin = match element.place.region {
             Region::Shared => {
                 let touch = self.touch(thread, element, false);
-                let Request { address, size, .. } = element.request;
-                let cause = Cause::Unwritten {
-                    address: address as u32,
-                    size: size as u8,
-                };
-                let unwritten = Origin {
-                    site: touch.site,
-                    thread: touch.thread,
-                    cause,
-                };
-                let outcome = self
-                    .memory
-                    .shared
-                    .read(range, touch, unwritten, &self.order);
-                outcome.map_err(|earlier| Fault::Race(element.request, earlier))?
+                match self.memory.shared.read(range, touch, &self.order) {
+                    Ok(true) => None,
+                    Ok(false) => Some(self.origin_in_shared(element, touch)),
+                    Err(earlier) => return Err(Fault::Race(element.request, earlier)),
+                }
             }
             Region::Local => if_all(range.map(|index| thread.local.undefined.get(index))),
             _ => None,
@@ -230,6 +220,25 @@ impl Machine<'_, '_> {
         }
     }
 
+    #[cold]
+    fn origin_in_shared(&mut self, element: &Element, read: Touch) -> Origin {
+        let Request { address, size, .. } = element.request;
+        let cause = Cause::Unwritten {
+            address: address as u32,
+            size: size as u8,
+        };
+        let stored = self
+            .memory
+            .shared
+            .stored_origin(element.place.range.clone(), &self.order);
+        stored.unwrap_or(Origin {
+            site: read.site,
+            thread: read.thread,
+            cause,
+        })
+    }
+
+    #[inline]
     fn touch(&self, thread: &Thread<'_>, element: &Element, writes: bool) -> Touch {
         Touch {
             time: self.order.now(),

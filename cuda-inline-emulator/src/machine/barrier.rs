@@ -82,7 +82,7 @@ impl Barriers {
             if barrier.aligned && barrier.waits && count == 0 {
                 let first = &threads[*arrivals.first_aligned.get_or_insert(index)];
                 // Sites and not instructions are compared, as the compiler may duplicate a barrier.
-                if !thread.sites().eq(first.sites()) {
+                if thread.compare_progress(first).is_ne() && !thread.sites().eq(first.sites()) {
                     return Err(machine.report_different_barriers(thread, first));
                 }
             }

@@ -62,7 +62,7 @@ impl<'m, 'a> Memory<'m, 'a> {
     }
 
     /// Where an address's object lies, and whether it may be written.
-    #[inline]
+    #[inline(always)]
     pub fn object(&self, address: Address, local: &LocalMemory) -> Option<(Range<usize>, bool)> {
         let Address { region, index, .. } = address;
         Some(match region {
@@ -103,7 +103,7 @@ impl<'m, 'a> Memory<'m, 'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn locate(
         &self,
         request: Request,

@@ -35,6 +35,8 @@ struct Machine<'m, 'a> {
     block_index: [u32; 3],
     /// The instructions executed so far, by all threads.
     steps: u64,
+    /// The first use of unwritten shared memory, held back while its writer is looked for.
+    unwritten: Option<Error>,
 }
 
 pub(crate) fn run(
@@ -55,6 +57,7 @@ pub(crate) fn run(
         order: Order::new(thread_count),
         block_index: [0; 3],
         steps: 0,
+        unwritten: None,
     };
     let mut block = Block::new(
         &mut machine,
@@ -66,7 +69,9 @@ pub(crate) fn run(
         for y in 0..height {
             for x in 0..width {
                 machine.block_index = [x, y, z];
-                block.run(&mut machine)?;
+                block
+                    .run(&mut machine)
+                    .map_err(|error| machine.root_cause(error))?;
             }
         }
     }

@@ -59,26 +59,31 @@ impl Order {
         self.block_start = self.now;
     }
 
-    pub fn is_in_this_block(&self, touch: Touch) -> bool {
+    pub fn is_in_this_block(&self, touch: &Touch) -> bool {
         touch.time >= self.block_start
     }
 
     /// Whether an access is ordered before whatever a thread does now.
     #[inline]
-    pub fn precedes(&self, earlier: Touch, thread: u16) -> bool {
+    pub fn precedes(&self, earlier: &Touch, thread: u16) -> bool {
         earlier.time < self.block
             || earlier.thread == thread
             || self.precedes_since_barrier(earlier, thread.into())
     }
 
-    fn precedes_since_barrier(&self, earlier: Touch, thread: usize) -> bool {
+    #[inline]
+    fn precedes_since_barrier(&self, earlier: &Touch, thread: usize) -> bool {
         let (other, warp) = (usize::from(earlier.thread), thread / WARP_SIZE);
         let in_warp = || self.warps[warp].max(self.lanes[thread][other % WARP_SIZE]);
         (other / WARP_SIZE == warp && earlier.time < in_warp())
-            || self
-                .clocks
-                .get(&thread)
-                .is_some_and(|clock| earlier.time < clock[other])
+            || (!self.clocks.is_empty() && self.precedes_by_clock(earlier, thread))
+    }
+
+    #[inline(never)]
+    fn precedes_by_clock(&self, earlier: &Touch, thread: usize) -> bool {
+        self.clocks
+            .get(&thread)
+            .is_some_and(|clock| earlier.time < clock[usize::from(earlier.thread)])
     }
 
     pub fn synchronize_block(&mut self) {

@@ -206,7 +206,7 @@ impl Machine<'_, '_> {
                 (
                     ErrorKind::UnwrittenShared,
                     summary,
-                    "help: if another thread writes it, this is a race: put a `__syncthreads()` between the two",
+                    "help: shared memory starts out arbitrary in every block; write it before reading it",
                 )
             }
             Cause::InactiveLane(lane) => {

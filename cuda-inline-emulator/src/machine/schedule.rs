@@ -11,7 +11,7 @@ use super::barrier::Barriers;
 use super::report::Fault;
 use super::thread::{LocalMemory, State, Thread, lanes_where};
 use super::{Machine, members};
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::program::{Function, Input, Op, Register, Special, WARP_SIZE};
 
 const ROUNDS_PER_TURN: usize = 256;
@@ -95,7 +95,7 @@ impl<'m> Machine<'m, '_> {
             {
                 thread.state = self
                     .execute(thread)
-                    .map_err(|fault| self.report(thread, fault))?;
+                    .or_else(|fault| self.halt(thread, fault))?;
                 progressed = true;
             }
             if self.complete_warp_ops(warp)? {
@@ -135,28 +135,46 @@ impl<'m> Machine<'m, '_> {
                     Ok(())
                 }
             };
-            outcome.map_err(|fault| self.report(thread, fault))?;
+            thread.state = outcome
+                .map(|()| State::Ready)
+                .or_else(|fault| self.halt(thread, fault))?;
             let reads = matches!(instruction.op, Op::Load(_) | Op::Atomic(..));
             let poll = reads.then(|| (thread.frame.next, address, thread.frame.get(result)));
             advanced |= poll.is_none() || poll != thread.last_poll;
-            (thread.last_poll, thread.state) = (poll, State::Ready);
+            thread.last_poll = poll;
         }
         Ok(advanced)
+    }
+
+    /// Ends the launch, or for an unwritten value only the thread.
+    ///
+    /// Such a value is most often one that a thread which has not had its turn was to write. If
+    /// the others run on as far as they can, that shows as a race, which names both lines.
+    fn halt(&mut self, thread: &Thread<'m>, fault: Fault) -> Result<State, Error> {
+        let error = self.report(thread, fault);
+        if error.kind() != ErrorKind::UnwrittenShared {
+            return Err(error);
+        }
+        self.unwritten.get_or_insert(error);
+        Ok(State::Halted)
+    }
+
+    /// A block with a halted thread cannot finish. Whatever stops it, only a race says more.
+    pub(super) fn root_cause(&mut self, error: Error) -> Error {
+        self.unwritten
+            .take()
+            .filter(|_| error.kind() != ErrorKind::Race)
+            .unwrap_or(error)
     }
 }
 
 /// The converging lanes that are least far through the program.
 fn earliest_group(warp: &[Thread<'_>]) -> Option<u32> {
-    fn path(thread: &Thread<'_>) -> impl Iterator<Item = (usize, *const Function)> {
-        thread
-            .frames()
-            .map(|frame| (frame.next, std::ptr::from_ref(frame.function)))
-    }
     let converging = warp
         .iter()
         .filter(|thread| thread.state == State::Converging);
-    let earliest = converging.min_by(|a, b| path(a).cmp(path(b)))?;
+    let earliest = converging.min_by(|a, b| a.compare_progress(b))?;
     Some(lanes_where(warp, |thread| {
-        thread.state == State::Converging && path(thread).eq(path(earliest))
+        thread.state == State::Converging && thread.compare_progress(earliest).is_eq()
     }))
 }

@@ -5,10 +5,11 @@
 //! atomic writes since. Keeping two and not all can miss a race, but cannot invent one.
 
 use std::ops::Range;
+use std::slice;
 
 use super::order::Order;
 use super::report::Fault;
-use super::undefined::{Origin, if_all};
+use super::undefined::Origin;
 use crate::address::{MAX_SHARED_ARRAYS, Region};
 use crate::launch::MAX_SHARED_BYTES;
 use crate::program::WARP_SIZE;
@@ -89,34 +90,34 @@ impl SharedMemory {
         self.arrays.get(index.checked_sub(1)?)
     }
 
-    /// Records a read. Gives the origin of the value if it is undefined, or the access it races with.
+    /// Records a read, and says whether any of it is defined. An `Err` is the access it races with.
+    #[inline(always)]
     pub fn read(
         &mut self,
         range: Range<usize>,
         touch: Touch,
-        unwritten: Origin,
         order: &Order,
-    ) -> Result<Option<Origin>, Touch> {
-        let mut origins = [None; size_of::<u64>()];
-        let mut count = 0;
-        self.each_history(range, |history| {
-            first_conflict(&[history.write], touch, order)?;
-            first_conflict(&history.strong_writes, touch, order)?;
-            remember(&mut history.reads, touch, order);
-            let written = order.is_in_this_block(history.write)
-                || order.is_in_this_block(history.strong_writes[0]);
-            origins[count] = if written {
-                history.undefined
-            } else {
-                Some(unwritten)
-            };
-            count += 1;
-            Ok(())
-        })?;
-        Ok(if_all(origins.into_iter().take(count)))
+    ) -> Result<bool, Touch> {
+        let mut defined = false;
+        for word in self.words(&range) {
+            for history in word.histories(&range) {
+                first_conflict(slice::from_ref(&history.write), touch, order)?;
+                first_conflict(&history.strong_writes, touch, order)?;
+                remember(&mut history.reads, touch, order);
+                defined |= history.is_written(order) && history.undefined.is_none();
+            }
+        }
+        Ok(defined)
     }
 
-    /// Records a write, or gives the access that it races with.
+    /// The origin of an undefined value that was stored here. `None` if nothing was.
+    pub fn stored_origin(&mut self, range: Range<usize>, order: &Order) -> Option<Origin> {
+        let history = self.words(&range).first_mut()?.histories(&range).first()?;
+        history.undefined.filter(|_| history.is_written(order))
+    }
+
+    /// Records a write. An `Err` is the access that it races with.
+    #[inline(always)]
     pub fn write(
         &mut self,
         range: Range<usize>,
@@ -125,50 +126,63 @@ impl SharedMemory {
         undefined: Option<Origin>,
         order: &Order,
     ) -> Result<(), Touch> {
-        self.each_history(range, |history| {
-            // Many threads storing one value, as in `found = true`, get the same outcome in any order.
-            let repeats =
-                unchanged && !touch.strong && !order.precedes(history.write, touch.thread);
-            if !repeats {
-                first_conflict(&[history.write], touch, order)?;
-                first_conflict(&history.reads, touch, order)?;
+        for word in self.words(&range) {
+            for history in word.histories(&range) {
+                history.record_write(touch, unchanged, order)?;
+                history.undefined = undefined;
             }
-            first_conflict(&history.strong_writes, touch, order)?;
-            if touch.strong {
-                remember(&mut history.strong_writes, touch, order);
-            } else {
-                history.write = touch;
-            }
-            history.undefined = undefined;
-            Ok(())
-        })
+        }
+        Ok(())
     }
 
-    fn each_history(
-        &mut self,
-        range: Range<usize>,
-        mut visit: impl FnMut(&mut History) -> Result<(), Touch>,
-    ) -> Result<(), Touch> {
-        let (first_byte, byte_count) = (range.start % WORD, range.len().min(WORD));
-        for word in &mut self.words[range.start / WORD..range.end.div_ceil(WORD)] {
-            if let (Word::Whole(history), true) = (&*word, byte_count < WORD) {
-                *word = Word::Bytes(Box::new([*history; WORD]));
-            }
-            match word {
-                Word::Whole(history) => visit(history)?,
-                Word::Bytes(bytes) => bytes[first_byte..][..byte_count]
-                    .iter_mut()
-                    .try_for_each(&mut visit)?,
-            }
+    #[inline]
+    fn words(&mut self, range: &Range<usize>) -> &mut [Word] {
+        &mut self.words[range.start / WORD..range.end.div_ceil(WORD)]
+    }
+}
+
+impl Word {
+    /// The histories that an aligned access covers in this word.
+    #[inline(always)]
+    fn histories(&mut self, access: &Range<usize>) -> &mut [History] {
+        if let (Word::Whole(history), true) = (&*self, access.len() < WORD) {
+            *self = Word::Bytes(Box::new([*history; WORD]));
+        }
+        match self {
+            Word::Whole(history) => slice::from_mut(history),
+            Word::Bytes(bytes) => &mut bytes[access.start % WORD..][..access.len().min(WORD)],
+        }
+    }
+}
+
+impl History {
+    #[inline]
+    fn is_written(&self, order: &Order) -> bool {
+        order.is_in_this_block(&self.write) || order.is_in_this_block(&self.strong_writes[0])
+    }
+
+    #[inline]
+    fn record_write(&mut self, touch: Touch, unchanged: bool, order: &Order) -> Result<(), Touch> {
+        // Many threads storing one value, as in `found = true`, get the same outcome in any order.
+        let repeats = unchanged && !touch.strong && !order.precedes(&self.write, touch.thread);
+        if !repeats {
+            first_conflict(slice::from_ref(&self.write), touch, order)?;
+            first_conflict(&self.reads, touch, order)?;
+        }
+        first_conflict(&self.strong_writes, touch, order)?;
+        if touch.strong {
+            remember(&mut self.strong_writes, touch, order);
+        } else {
+            self.write = touch;
         }
         Ok(())
     }
 }
 
-#[inline]
+#[inline(always)]
 fn first_conflict(earlier: &[Touch], touch: Touch, order: &Order) -> Result<(), Touch> {
     let conflicts = |earlier: &&Touch| {
-        !(order.precedes(**earlier, touch.thread) || (earlier.strong && touch.strong))
+        !(order.precedes(earlier, touch.thread) || (earlier.strong && touch.strong))
     };
     earlier
         .iter()
@@ -177,12 +191,12 @@ fn first_conflict(earlier: &[Touch], touch: Touch, order: &Order) -> Result<(), 
 }
 
 /// Keeps the two accesses that a later one is least likely to be ordered after.
-#[inline]
+#[inline(always)]
 fn remember(kept: &mut [Touch; 2], touch: Touch, order: &Order) {
-    let warp = |touch: Touch| usize::from(touch.thread) / WARP_SIZE;
-    if order.precedes(kept[0], touch.thread) {
+    let warp = |touch: &Touch| usize::from(touch.thread) / WARP_SIZE;
+    if order.precedes(&kept[0], touch.thread) {
         kept[0] = touch;
-    } else if order.precedes(kept[1], touch.thread) || warp(kept[0]) == warp(kept[1]) {
+    } else if order.precedes(&kept[1], touch.thread) || warp(&kept[0]) == warp(&kept[1]) {
         kept[1] = touch;
     }
 }

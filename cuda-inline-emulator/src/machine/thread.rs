@@ -1,5 +1,6 @@
 //! The state that belongs to one thread.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::undefined::Shadow;
@@ -30,6 +31,8 @@ pub(super) enum State {
     AtBarrier,
     /// Waits at a barrier, with its whole warp, for other warps.
     Arrived,
+    /// Used an unwritten value, and goes no further.
+    Halted,
     Exited,
 }
 
@@ -93,13 +96,25 @@ impl<'m> Thread<'m> {
     }
 
     /// The thread's frames, outermost first.
-    pub fn frames(&self) -> impl DoubleEndedIterator<Item = &Frame<'m>> {
+    fn frames(&self) -> impl DoubleEndedIterator<Item = &Frame<'m>> {
         self.callers.iter().chain([&self.frame])
     }
 
     /// The site of the current instruction, then those of the calls that led to it.
     pub fn sites(&self) -> impl Iterator<Item = Site> {
         self.frames().rev().map(|frame| frame.current().site)
+    }
+
+    /// Orders two threads by how far through the program they are.
+    #[inline]
+    pub fn compare_progress(&self, other: &Self) -> Ordering {
+        if self.callers.is_empty() && other.callers.is_empty() {
+            return self.frame.next.cmp(&other.frame.next);
+        }
+        let position = |frame: &Frame<'m>| (frame.next, std::ptr::from_ref(frame.function));
+        self.frames()
+            .map(position)
+            .cmp(other.frames().map(position))
     }
 
     /// The value of one of the current instruction's sources.
@@ -130,7 +145,7 @@ impl<'m> Frame<'m> {
 }
 
 /// The lanes of a warp that pass a test, as a mask.
-pub(super) fn lanes_where(warp: &[Thread<'_>], test: impl Fn(&Thread<'_>) -> bool) -> u32 {
+pub(super) fn lanes_where<'m>(warp: &[Thread<'m>], test: impl Fn(&Thread<'m>) -> bool) -> u32 {
     warp.iter()
         .rev()
         .fold(0, |mask, thread| (mask << 1) | u32::from(test(thread)))

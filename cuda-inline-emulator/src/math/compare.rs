@@ -86,7 +86,7 @@ impl Comparison {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn holds(self, a: u64, b: u64, lane: u8) -> bool {
         self.relation.holds(match self.ty {
             Type::Int(int) => Some(int.value(a).cmp(&int.value(b))),

@@ -1,0 +1,147 @@
+//! NVIDIA's libraries do things that look like bugs and are not. None may be reported.
+
+use crate::harness::{Kernel, kernel_after};
+
+/// Including a library takes seconds, so one kernel holds all its uses, one in each block.
+fn check(declarations: &str, threads: i32, uses: &[(&str, &dyn Fn(i32) -> i32)]) {
+    let branches = (0..)
+        .zip(uses)
+        .map(|(block, (body, _))| format!("if (blockIdx.x == {block}) {{ {body} }}\n"));
+    let kernel = Kernel {
+        blocks: uses.len() as u32,
+        ..kernel_after(declarations, &branches.collect::<String>())
+    };
+    kernel.gives(threads as u32, |i| {
+        uses[(i / threads) as usize].1(i % threads)
+    });
+}
+
+#[test]
+fn cub() {
+    let declarations = "
+        #include <cub/block/block_histogram.cuh>
+        #include <cub/block/block_load.cuh>
+        #include <cub/block/block_merge_sort.cuh>
+        #include <cub/block/block_radix_sort.cuh>
+        #include <cub/block/block_reduce.cuh>
+        #include <cub/block/block_scan.cuh>
+        using namespace cub;
+        #define USE(...) typedef __VA_ARGS__ Block; __shared__ Block::TempStorage storage; Block block(storage);
+        struct Less { __device__ bool operator()(int a, int b) const { return a < b; } };
+        struct Greatest { __device__ double operator()(double a, double b) const { return a < b ? b : a; } };";
+    let first = |value| move |t| if t == 0 { value } else { 0 };
+    check(
+        declarations,
+        96,
+        &[
+            (
+                "USE(BlockReduce<int, 96>) int r = block.Sum(t); if (!t) out[i] = r;",
+                &first(95 * 48),
+            ),
+            (
+                "USE(BlockReduce<float, 96>) int r = block.Sum(t, in[41]); if (!t) out[i] = r;",
+                &first(40 * 41 / 2),
+            ),
+            (
+                "USE(BlockReduce<double, 96, BLOCK_REDUCE_RAKING>) int r = block.Reduce(t, Greatest(), in[50]); if (!t) out[i] = r;",
+                &first(49),
+            ),
+            (
+                "USE(BlockReduce<int, 96, BLOCK_REDUCE_RAKING_COMMUTATIVE_ONLY>) int r = block.Sum(t); if (!t) out[i] = r;",
+                &first(95 * 48),
+            ),
+            (
+                "USE(BlockScan<int, 96>) block.InclusiveSum(t, out[i]);",
+                &|t| t * (t + 1) / 2,
+            ),
+            (
+                "USE(BlockScan<int, 96, BLOCK_SCAN_WARP_SCANS>) block.ExclusiveSum(t, out[i]);",
+                &|t| t * (t - 1) / 2,
+            ),
+            (
+                "USE(BlockRadixSort<int, 96, 2>) int keys[] = {-2 * t, -2 * t - 1}; block.Sort(keys); out[i] = keys[0];",
+                &|t| 2 * t - 191,
+            ),
+            (
+                "USE(BlockMergeSort<int, 32, 2>) if (t >= 32) return; int keys[] = {-2 * t, -2 * t - 1}; block.Sort(keys, Less()); out[i] = keys[0];",
+                &|t| {
+                    if t < 32 { 2 * t - 63 } else { 0 }
+                },
+            ),
+            (
+                "USE(BlockLoad<int, 96, 2, BLOCK_LOAD_TRANSPOSE>) int items[2]; block.Load(in, items, 101, -1); out[i] = items[1];",
+                &|t| {
+                    if t < 50 { 2 * t + 1 } else { -1 }
+                },
+            ),
+            (
+                "USE(BlockHistogram<int, 96, 1, 96>) __shared__ int bins[96]; int items[] = {t / 3}; block.Histogram(items, bins); __syncthreads(); out[i] = bins[t];",
+                &|t| {
+                    if t < 32 { 3 } else { 0 }
+                },
+            ),
+            (
+                "USE(WarpScan<int, 7>) if (t < 7) block.InclusiveSum(t, out[i]);",
+                &|t| if t < 7 { t * (t + 1) / 2 } else { 0 },
+            ),
+        ],
+    );
+}
+
+#[test]
+fn cub_with_a_partial_warp() {
+    let declarations = "
+        #include <cub/block/block_reduce.cuh>
+        #include <cub/block/block_scan.cuh>
+        #define USE(...) typedef cub::__VA_ARGS__ Block; __shared__ Block::TempStorage storage; Block block(storage);";
+    let total = |t| if t == 0 { 49 * 25 } else { 0 };
+    check(
+        declarations,
+        50,
+        &[
+            (
+                "USE(BlockReduce<int, 50>) int r = block.Sum(t); if (!t) out[i] = r;",
+                &total,
+            ),
+            (
+                "USE(BlockReduce<double, 50>) int r = block.Sum(t); if (!t) out[i] = r;",
+                &total,
+            ),
+            (
+                "USE(BlockReduce<float, 50, cub::BLOCK_REDUCE_RAKING>) int r = block.Sum(t); if (!t) out[i] = r;",
+                &total,
+            ),
+            (
+                "USE(BlockScan<int, 50>) block.InclusiveSum(t, out[i]);",
+                &|t| t * (t + 1) / 2,
+            ),
+        ],
+    );
+}
+
+#[test]
+fn cooperative_groups() {
+    let declarations = "
+        #include <cooperative_groups.h>
+        #include <cooperative_groups/reduce.h>
+        #include <cooperative_groups/scan.h>
+        using namespace cooperative_groups;";
+    check(
+        declarations,
+        128,
+        &[
+            (
+                "out[i] = reduce(tiled_partition<16>(this_thread_block()), 1.f * t, plus<float>());",
+                &|t| t / 16 * 256 + 120,
+            ),
+            (
+                "out[i] = reduce(tiled_partition<32>(this_thread_block()), t, greater<int>());",
+                &|t| t | 31,
+            ),
+            (
+                "if (t % 2) out[i] = inclusive_scan(coalesced_threads(), 1);",
+                &|t| t % 2 * (t % 32 + 1) / 2,
+            ),
+        ],
+    );
+}
