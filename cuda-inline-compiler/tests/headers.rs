@@ -31,7 +31,10 @@ fn request(source: &str, flags: &[&str]) -> Request {
 #[track_caller]
 fn ptx(source: &str, flags: &[&str]) -> String {
     let artifact = compile(&request(source, flags)).unwrap();
-    assert!(artifact.warnings().is_empty(), "{}", artifact.log);
+    let mut warnings = artifact.warnings();
+    // CUDA 12.9's CUB uses its own deprecated members.
+    warnings.retain(|it| !(it.message.contains("cub::") && it.message.contains("deprecated")));
+    assert!(warnings.is_empty(), "{}", artifact.log);
     artifact.ptx
 }
 
@@ -51,7 +54,7 @@ fn every_language_standard_works() {
 
 #[test]
 fn no_standard_header_brings_in_libcudacxx() {
-    let check = "#ifdef _LIBCUDACXX_BEGIN_NAMESPACE_STD\n#error libcu++ is included\n#endif";
+    let check = "#ifdef CCCL_VERSION\n#error libcu++ is included\n#endif";
     ptx(&(includes(STANDARD) + check), &[]);
     assert!(compile(&request(&(includes("cuda/std/cstdint") + check), &[])).is_err());
 }

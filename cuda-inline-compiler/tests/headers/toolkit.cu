@@ -27,8 +27,8 @@ __global__ void random_sum(curandState* states, float* out) {
 }
 
 __global__ void libcudacxx(float* x, int n) {
-    auto [a, b] = cuda::std::make_tuple(x[0], cuda::std::sqrt(n));
-    x[0] = cuda::std::abs(cuda::std::complex<float>(a, b)) + cuda::std::pow(a, 2.0) + cuda::std::isnan(n);
+    auto [a, b] = cuda::std::make_tuple(x[0], cuda::std::sqrt(float(n)));
+    x[0] = cuda::std::abs(cuda::std::complex<float>(a, b)) + cuda::std::pow(a, 2.f) + cuda::std::isnan(n);
 }
 
 __global__ void primitives(int* data) {

@@ -3,19 +3,9 @@
 // Under NVRTC, <cuda/std/cmath> defines INFINITY and NAN again, with the same values.
 #pragma nv_diag_suppress 47
 
-// The earliest NVRTC 12 releases cannot spell these values as constant expressions.
-#if defined(__has_builtin)
-#if __has_builtin(__builtin_bit_cast)
-#define __CUDA_INLINE_HAS_BIT_CAST
-#endif
-#endif
-#ifdef __CUDA_INLINE_HAS_BIT_CAST
-#define INFINITY __builtin_bit_cast(float, 0x7f800000)
-#define NAN __builtin_bit_cast(float, 0x7fc00000)
-#else
-#define INFINITY __int_as_float(0x7f800000)
-#define NAN __int_as_float(0x7fc00000)
-#endif
+// NVRTC's front end has these two constants of type `float`, and no __builtin_huge_valf.
+#define INFINITY __INFINITY__
+#define NAN __NAN__
 #define HUGE_VALF INFINITY
 #define HUGE_VAL static_cast<double>(INFINITY)
 #define MAXFLOAT 3.40282346638528860e+38F
@@ -91,8 +81,8 @@ template <class A, class = typename promote<A>::type>
 __device__ int fpclassify(A a) {
     const double smallest_normal = sizeof(A) == 4 ? 1.17549435082228751e-38 : 2.2250738585072014e-308;
     const double magnitude = ::fabs(double(a));
-    if (::isnan(magnitude)) return FP_NAN;
-    if (::isinf(magnitude)) return FP_INFINITE;
+    if (magnitude != magnitude) return FP_NAN;
+    if (magnitude > 1.7976931348623157e+308) return FP_INFINITE;
     if (magnitude == 0) return FP_ZERO;
     return magnitude < smallest_normal ? FP_SUBNORMAL : FP_NORMAL;
 }
