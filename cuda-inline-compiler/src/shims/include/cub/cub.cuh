@@ -3,11 +3,14 @@
 #pragma once
 #include <cub/config.cuh>
 
+// In CUDA 12.6 these reach for Thrust's host iterators if a sort has brought in any of Thrust.
+#include <cub/block/block_load.cuh>
+#include <cub/warp/warp_load.cuh>
+
 #include <cub/block/block_adjacent_difference.cuh>
 #include <cub/block/block_discontinuity.cuh>
 #include <cub/block/block_exchange.cuh>
 #include <cub/block/block_histogram.cuh>
-#include <cub/block/block_load.cuh>
 #include <cub/block/block_merge_sort.cuh>
 #include <cub/block/block_radix_rank.cuh>
 #include <cub/block/block_radix_sort.cuh>
@@ -17,7 +20,6 @@
 #include <cub/block/block_store.cuh>
 
 #include <cub/warp/warp_exchange.cuh>
-#include <cub/warp/warp_load.cuh>
 #include <cub/warp/warp_merge_sort.cuh>
 #include <cub/warp/warp_reduce.cuh>
 #include <cub/warp/warp_scan.cuh>
