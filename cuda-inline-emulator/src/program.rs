@@ -12,6 +12,8 @@ use crate::types::{Int, Space, Type};
 
 pub(crate) const WARP_SIZE: usize = 32;
 pub(crate) const MAX_BLOCK_THREADS: u32 = 1024;
+/// The most that a usual access needs.
+pub(crate) const MAX_ALIGNMENT: usize = 16;
 
 pub(crate) struct Program {
     pub entries: Vec<Entry>,
@@ -64,13 +66,20 @@ pub(crate) struct Function {
     pub code: Vec<Instruction>,
     pub register_count: usize,
     pub inputs: Vec<(Register, Input)>,
-    /// The sizes of the frame's objects in local memory: results, parameters, then all others.
-    pub locals: Vec<usize>,
+    /// The frame's objects in local memory: results, parameters, then all others.
+    pub locals: Vec<Local>,
     pub result_count: usize,
     pub parameter_count: usize,
     pub calls: Vec<Call>,
     pub jump_tables: Vec<Vec<u32>>,
     pub unsupported: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Local {
+    pub size: usize,
+    /// How far past a multiple of [`MAX_ALIGNMENT`] it starts.
+    pub skew: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

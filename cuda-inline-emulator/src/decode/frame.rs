@@ -6,7 +6,7 @@ use super::depot::Depot;
 use super::special;
 use super::symbols::Symbols;
 use crate::address::Region;
-use crate::program::{Function, Input, Op, Register};
+use crate::program::{Function, Input, Local, Op, Register};
 use crate::syntax::{self, Declaration, Scope};
 use crate::types::Space;
 
@@ -192,7 +192,7 @@ fn add_register(function: &mut Function) -> Register {
 }
 
 fn add_local(function: &mut Function, size: usize) -> Input {
-    function.locals.push(size);
+    function.locals.push(Local { size, skew: 0 });
     Input::Local {
         index: function.locals.len() - 1,
         offset: 0,

@@ -116,6 +116,8 @@ impl Machine<'_, '_> {
         // The order of accesses is checked in shared memory only.
         if !self.memory.shared.bytes.is_empty() {
             self.order.fence(thread);
+            // A fence copies a time for every thread. Counting that keeps the step limit prompt.
+            self.steps += u64::from(self.launch.block.iter().product::<u32>()) / 16;
         }
     }
 

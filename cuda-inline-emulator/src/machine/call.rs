@@ -5,7 +5,7 @@ use super::report::Fault;
 use super::thread::{Frame, LocalMemory, Thread};
 use super::undefined::Shadow;
 use crate::address::{Address, Region};
-use crate::program::{Call, Callee, Function, Input, Op, Special, WARP_SIZE};
+use crate::program::{Call, Callee, Function, Input, Local, MAX_ALIGNMENT, Op, Special, WARP_SIZE};
 
 pub(super) const MAX_CALL_DEPTH: usize = 1024;
 /// A GPU's limit for one thread.
@@ -19,9 +19,9 @@ impl<'m> Machine<'m, '_> {
         local: &mut LocalMemory,
     ) -> Result<Frame<'m>, Fault> {
         let first_local = local.objects.len();
-        for &size in &function.locals {
-            let start = local.bytes.len();
-            if size > MAX_LOCAL_BYTES - start {
+        for &Local { size, skew } in &function.locals {
+            let start = local.bytes.len().next_multiple_of(MAX_ALIGNMENT) + skew;
+            if size > MAX_LOCAL_BYTES.saturating_sub(start) {
                 return Err(Fault::StackOverflow);
             }
             local.objects.push(start..start + size);
@@ -40,9 +40,9 @@ impl<'m> Machine<'m, '_> {
             let value = match input {
                 Input::Constant(bits) => bits,
                 Input::Special(special) => self.special(special, thread).into(),
-                Input::Local { index, offset } => Region::Local
-                    .address(first_local + index)
-                    .wrapping_add(offset),
+                Input::Local { index, offset } => {
+                    local.address(first_local + index).wrapping_add(offset)
+                }
                 Input::Shared(variable) => match self.program.shared[variable].size {
                     Some(size) => self.memory.shared.address(Some(variable), size)?,
                     None => self
@@ -88,8 +88,7 @@ impl<'m> Machine<'m, '_> {
         pointer: u64,
     ) -> Result<(), Fault> {
         let caller_locals = thread.frame.first_local;
-        let argument =
-            |number: usize| Region::Local.address(caller_locals + call.arguments[number]);
+        let argument = |number: usize| thread.local.address(caller_locals + call.arguments[number]);
         let index = match call.callee {
             Callee::Function(index) => index,
             Callee::Pointer => match Address::split(pointer) {
@@ -128,9 +127,11 @@ impl<'m> Machine<'m, '_> {
             .results
             .iter()
             .chain(&call.arguments)
-            .map(|&local| thread.frame.function.locals[local]);
+            .map(|&local| thread.frame.function.locals[local].size);
         let expected = &function.locals[..function.result_count + function.parameter_count];
-        if call.results.len() != function.result_count || !passed.eq(expected.iter().copied()) {
+        if call.results.len() != function.result_count
+            || !passed.eq(expected.iter().map(|local| local.size))
+        {
             return Err(Fault::InvalidCallee);
         } else if thread.callers.len() == MAX_CALL_DEPTH {
             return Err(Fault::StackOverflow);
@@ -164,6 +165,10 @@ impl Thread<'_> {
 }
 
 impl LocalMemory {
+    fn address(&self, object: usize) -> u64 {
+        Region::Local.address(object) + (self.objects[object].start % MAX_ALIGNMENT) as u64
+    }
+
     /// Copies an object over another of the same size.
     fn copy(&mut self, from: usize, to: usize) {
         let (from, to) = (self.objects[from].clone(), self.objects[to].clone());

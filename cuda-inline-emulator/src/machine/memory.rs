@@ -7,7 +7,7 @@ use super::shared::SharedMemory;
 use super::thread::LocalMemory;
 use crate::address::{Address, MAX_OBJECTS, Region};
 use crate::launch::Argument;
-use crate::program::Program;
+use crate::program::{MAX_ALIGNMENT, Program};
 use crate::source_map::plain_name;
 use crate::types::Space;
 use crate::variables::Variables;
@@ -32,6 +32,20 @@ pub(super) struct Request {
     pub address: u64,
     pub size: usize,
     pub writes: bool,
+}
+
+/// The slice, variable or array that an address was derived from.
+pub(super) struct Object {
+    range: Range<usize>,
+    writable: bool,
+    /// From the object's start to the address.
+    pub offset: i64,
+}
+
+impl Object {
+    pub fn size(&self) -> usize {
+        self.range.len()
+    }
 }
 
 /// Memory that a request was granted.
@@ -61,11 +75,14 @@ impl<'m, 'a> Memory<'m, 'a> {
         }
     }
 
-    /// Where an address's object lies, and whether it may be written.
     #[inline(always)]
-    pub fn object(&self, address: Address, local: &LocalMemory) -> Option<(Range<usize>, bool)> {
-        let Address { region, index, .. } = address;
-        Some(match region {
+    pub fn object(&self, address: Address, local: &LocalMemory) -> Option<Object> {
+        let Address {
+            region,
+            index,
+            offset,
+        } = address;
+        let (range, writable) = match region {
             Region::Buffer => match self.arguments.get(index.checked_sub(self.first_buffer)?)? {
                 Argument::Read { bytes, .. } => (0..bytes.len(), false),
                 Argument::Write { bytes, .. } => (0..bytes.len(), true),
@@ -79,6 +96,16 @@ impl<'m, 'a> Memory<'m, 'a> {
             Region::Local => (local.objects.get(index)?.clone(), true),
             Region::Parameter => (0..self.parameters.get(index)?.len(), false),
             Region::Function => return None,
+        };
+        let skew = if region == Region::Local {
+            range.start % MAX_ALIGNMENT
+        } else {
+            0
+        };
+        Some(Object {
+            range,
+            writable,
+            offset: offset - skew as i64,
         })
     }
 
@@ -113,20 +140,20 @@ impl<'m, 'a> Memory<'m, 'a> {
         let address =
             Address::split(request.address).filter(|address| admits(space, address.region));
         let address = address.ok_or(Fault::InvalidAddress(request))?;
-        let (object, writable) = self
+        let object = self
             .object(address, local)
             .ok_or(Fault::InvalidAddress(request))?;
-        if address.offset < 0 || address.offset + request.size as i64 > object.len() as i64 {
+        if object.offset < 0 || object.offset + request.size as i64 > object.size() as i64 {
             return Err(Fault::OutOfBounds(request));
         }
-        // Sizes are powers of two, and every object starts on a large one.
-        if address.offset as usize & (request.size - 1) != 0 {
+        // Sizes are powers of two.
+        if request.address as usize & (request.size - 1) != 0 {
             return Err(Fault::Misaligned(request));
         }
-        if request.writes && !writable {
+        if request.writes && !object.writable {
             return Err(Fault::ReadOnly(request));
         }
-        let start = object.start + address.offset as usize;
+        let start = object.range.start + object.offset as usize;
         Ok(Place {
             region: address.region,
             index: address.index,

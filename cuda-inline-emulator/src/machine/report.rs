@@ -7,7 +7,7 @@ use super::shared::Touch;
 use super::thread::{State, Thread};
 use super::undefined::{Cause, Origin};
 use super::{Machine, warp};
-use crate::address::{Address, MAX_SHARED_ARRAYS, Region, SHARED_WINDOW};
+use crate::address::{Address, MAX_SHARED_ARRAYS, SHARED_WINDOW};
 use crate::error::{Error, ErrorKind};
 use crate::launch::MAX_SHARED_BYTES;
 use crate::program::WARP_SIZE;
@@ -87,7 +87,7 @@ impl Machine<'_, '_> {
             Fault::OutOfBounds(request) => {
                 let length = Address::split(request.address)
                     .and_then(|address| self.memory.object(address, &thread.local));
-                let length = bytes(length.map_or(0, |(range, _)| range.len()));
+                let length = bytes(length.map_or(0, |object| object.size()));
                 (
                     Kind::OutOfBounds,
                     format!("out-of-bounds {}, which is {length} long", access(request)),
@@ -96,7 +96,7 @@ impl Machine<'_, '_> {
             }
             Fault::Misaligned(request) => {
                 let summary = format!(
-                    "misaligned {}: the offset must be a multiple of {}",
+                    "misaligned {}: the address must be a multiple of {}",
                     access(request),
                     request.size
                 );
@@ -317,18 +317,14 @@ impl Machine<'_, '_> {
 
     fn describe_access(&self, thread: &Thread<'_>, request: Request) -> String {
         let what = format!("{} of {}", verb(request.writes), bytes(request.size));
-        let exists = |address: &Address| {
-            address.region != Region::Function
-                && self.memory.object(*address, &thread.local).is_some()
-        };
-        match Address::split(request.address).filter(exists) {
-            Some(address) => format!(
-                "{what} at offset {} of {}",
-                address.offset,
+        let within = Address::split(request.address).and_then(|address| {
+            let offset = self.memory.object(address, &thread.local)?.offset;
+            Some(format!(
+                " at offset {offset} of {}",
                 self.memory.name(address, self.program)
-            ),
-            None => what,
-        }
+            ))
+        });
+        what + &within.unwrap_or_default()
     }
 
     fn whereabouts(&self, thread: &Thread<'_>) -> String {

@@ -46,7 +46,7 @@ pub(super) struct Frame<'m> {
     pub first_local: usize,
 }
 
-/// A stack of separately bounded objects.
+/// A stack of separately bounded objects. Each has the alignment here that its address has.
 #[derive(Default)]
 pub(super) struct LocalMemory {
     pub objects: Vec<Range<usize>>,

@@ -3,8 +3,9 @@ use std::cell::RefCell;
 use cuda_inline_compiler::{Goal, Request};
 use cuda_inline_emulator::{Argument, DEFAULT_STEP_LIMIT, Error, ErrorKind, Launch, Module};
 
-pub fn ptx(source: &str) -> String {
+pub fn ptx(source: &str, flags: &[&str]) -> String {
     let request = Request {
+        flags: flags.iter().map(|flag| flag.to_string()).collect(),
         goal: Goal::Ptx,
         ..Request::new("test", "sm_80".parse().unwrap(), source)
     };
@@ -15,8 +16,8 @@ pub fn ptx(source: &str) -> String {
 
 /// A kernel with an `int` for each thread in `in`, counting from 0, and in `out`.
 ///
-/// Its body knows `t`, the thread's index in the block, and `i`, its index in the grid. The text
-/// after the body's opening quote is line 0 of `body.cu`, so the first real line is line 1.
+/// Its body knows `t`, the thread's index in the block, and `i`, its index in the grid. Reports call
+/// the body `body.cu`, and do not count a line break right after its opening quote.
 pub struct Kernel {
     pub module: Module,
     pub blocks: u32,
@@ -30,6 +31,10 @@ pub fn kernel(body: &str) -> Kernel {
 }
 
 pub fn kernel_after(declarations: &str, body: &str) -> Kernel {
+    kernel_with(&[], declarations, body)
+}
+
+pub fn kernel_with(flags: &[&str], declarations: &str, body: &str) -> Kernel {
     let body = body.strip_prefix('\n').unwrap_or(body);
     let source = format!(
         "#line 1 \"/src/declarations.cu\"\n{declarations}
@@ -38,7 +43,7 @@ pub fn kernel_after(declarations: &str, body: &str) -> Kernel {
         #line 1 \"/src/body.cu\"\n{body}\n}}"
     );
     Kernel {
-        module: Module::parse(&ptx(&source)).unwrap(),
+        module: Module::parse(&ptx(&source, flags)).unwrap(),
         blocks: 1,
         shared_bytes: 0,
         step_limit: DEFAULT_STEP_LIMIT,

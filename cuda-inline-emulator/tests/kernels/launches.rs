@@ -5,7 +5,7 @@ use cuda_inline_emulator::{Argument, ErrorKind, Launch, Module, Variables};
 use crate::harness::{Kernel, kernel, ptx};
 
 fn module(source: &str) -> Module {
-    Module::parse(&ptx(source)).unwrap()
+    Module::parse(&ptx(source, &[])).unwrap()
 }
 
 #[test]
@@ -199,7 +199,8 @@ fn text_that_is_not_ptx() {
 /// Inline assembly reaches the emulator unchecked, so damaged PTX must give errors and not panics.
 #[test]
 fn damaged_ptx_never_panics() {
-    let good = ptx(r#"
+    let good = ptx(
+        r#"
         __device__ int table[2] = {1, 2};
         __device__ __noinline__ int f(int* p, int n) { return p[n & 1] + table[n & 1]; }
         extern "C" __global__ void k(int* out) {
@@ -209,7 +210,9 @@ fn damaged_ptx_never_panics() {
             __syncthreads();
             atomicAdd(out, s[3 - t]);
             printf("%d\n", t);
-        }"#);
+        }"#,
+        &[],
+    );
     let words: Vec<_> = good
         .split_inclusive([' ', '\t', '\n', '.', ',', '[', ']', ';'])
         .collect();

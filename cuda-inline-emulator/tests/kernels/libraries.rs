@@ -1,5 +1,7 @@
 //! NVIDIA's libraries do things that look like bugs and are not. None may be reported.
 
+// The CUB of CUDA 12.9 uses `std::is_pointer` without including `<type_traits>`.
+
 use crate::harness::{Kernel, kernel_after};
 
 /// Including a library takes seconds, so one kernel holds all its uses, one in each block.
@@ -19,6 +21,7 @@ fn check(declarations: &str, threads: i32, uses: &[(&str, &dyn Fn(i32) -> i32)])
 #[test]
 fn cub() {
     let declarations = "
+        #include <type_traits>
         #include <cub/block/block_histogram.cuh>
         #include <cub/block/block_load.cuh>
         #include <cub/block/block_merge_sort.cuh>
@@ -91,6 +94,7 @@ fn cub() {
 #[test]
 fn cub_with_a_partial_warp() {
     let declarations = "
+        #include <type_traits>
         #include <cub/block/block_reduce.cuh>
         #include <cub/block/block_scan.cuh>
         #define USE(...) typedef cub::__VA_ARGS__ Block; __shared__ Block::TempStorage storage; Block block(storage);";

@@ -1,6 +1,6 @@
 use cuda_inline_emulator::ErrorKind::*;
 
-use crate::harness::{Kernel, kernel, kernel_after};
+use crate::harness::{Kernel, kernel, kernel_after, kernel_with};
 
 #[test]
 fn write_past_the_end() {
@@ -231,4 +231,25 @@ fn endless_recursion() {
         StackOverflow,
         &["declarations.cu:1"],
     );
+}
+
+#[test]
+fn unoptimised_code_keeps_its_frame_aligned() {
+    let declarations =
+        "__device__ long long add(char* small, long long big) { return small[2] + big; }";
+    let body = "
+        char small[3] = {1, 2, (char)t};
+        struct { double real; long long big; } pair = {1, 5};
+        out[i] = add(small, pair.big);";
+    kernel_with(&["-G"], declarations, body).gives(4, |t| t + 5);
+}
+
+#[test]
+fn underrun_of_a_local_array() {
+    let body = "
+        char x[5], y[5];
+        for (int n = 0; n < 5; n++) x[n] = y[4 - n] = in[n];
+        out[i] = x[4 - t] + y[4 - t];";
+    kernel(body).gives(5, |_| 4);
+    kernel(body).reports(6, OutOfBounds, &["offset -1 of a local array, which is"]);
 }
