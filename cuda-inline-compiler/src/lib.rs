@@ -6,6 +6,7 @@
 
 mod arch;
 mod artifact;
+pub mod block;
 mod cache;
 mod compile;
 mod diagnostic;
