@@ -1,0 +1,146 @@
+//! From a tuple of typed arguments to what the driver takes.
+//!
+//! A generated `launch` asks that its tuple be [`Args`] for a tuple of [`parameter`] markers. Going
+//! through an impl for the tuple, rather than bounding each element, is what makes rustc underline
+//! the one wrong argument.
+
+mod buffer;
+mod erased;
+pub mod parameter;
+mod pointer;
+
+use std::marker::PhantomData;
+
+pub(crate) use buffer::disarm;
+pub use buffer::{Buffer, BufferMut};
+pub(crate) use erased::{AnyBuffer, AnyBufferMut};
+pub use pointer::{Null, Ptr, ReadOnly};
+
+/// One argument without its type.
+pub struct Lowered<'a> {
+    pub(crate) memory: Option<Memory<'a>>,
+    pub(crate) passed: Passed<'a>,
+}
+
+/// A buffer that takes part in stream choice and ordering.
+pub(crate) enum Memory<'a> {
+    Read(&'a dyn AnyBuffer),
+    Write(&'a mut dyn AnyBufferMut),
+}
+
+/// What the kernel receives.
+#[derive(Clone, Copy)]
+pub(crate) enum Passed<'a> {
+    /// The bytes of a value.
+    Bytes(*const (), PhantomData<&'a ()>),
+    /// This address.
+    Address(u64),
+    /// The buffer's address.
+    Buffer,
+    /// The buffer's address and its length, as two parameters.
+    Slice,
+}
+
+impl<'a> Lowered<'a> {
+    pub(crate) fn value<T>(value: &'a T) -> Self {
+        Lowered {
+            memory: None,
+            passed: Passed::Bytes((&raw const *value).cast(), PhantomData),
+        }
+    }
+
+    pub(crate) fn address(address: u64) -> Self {
+        Lowered {
+            memory: None,
+            passed: Passed::Address(address),
+        }
+    }
+
+    pub(crate) fn read(buffer: &'a impl Buffer) -> Self {
+        Lowered {
+            memory: Some(Memory::Read(buffer)),
+            passed: Passed::Buffer,
+        }
+    }
+
+    pub(crate) fn write(buffer: &'a mut impl BufferMut) -> Self {
+        Lowered {
+            memory: Some(Memory::Write(buffer)),
+            passed: Passed::Buffer,
+        }
+    }
+
+    pub(crate) fn passing(self, passed: Passed<'a>) -> Self {
+        Lowered { passed, ..self }
+    }
+
+    pub(crate) fn buffer(&self) -> Option<&dyn AnyBuffer> {
+        Some(match self.memory.as_ref()? {
+            Memory::Read(buffer) => *buffer,
+            Memory::Write(buffer) => &**buffer,
+        })
+    }
+
+    pub(crate) fn is_written(&self) -> bool {
+        matches!(self.memory, Some(Memory::Write(_)))
+    }
+
+    pub(crate) fn reborrow(&mut self) -> Lowered<'_> {
+        let memory = self.memory.as_mut().map(|memory| match memory {
+            Memory::Read(buffer) => Memory::Read(*buffer),
+            Memory::Write(buffer) => Memory::Write(*buffer),
+        });
+        Lowered {
+            memory,
+            passed: self.passed,
+        }
+    }
+
+    /// The length of its buffer, or 0.
+    pub fn extent(&self) -> crate::condition::Extent {
+        crate::condition::Extent(self.buffer().map_or(0, AnyBuffer::len))
+    }
+}
+
+/// What can be passed for the parameter that `P` marks.
+pub trait Argument<P> {
+    /// Forgets the type.
+    fn lower(&mut self) -> Lowered<'_>;
+}
+
+/// A tuple of `N` arguments for the parameters that `P` marks.
+pub trait Args<P, const N: usize> {
+    /// Forgets the types.
+    fn lower(&mut self) -> [Lowered<'_>; N];
+}
+
+/// Implements `$args` for tuples of up to 32 `$argument`s. A longer kernel brings its own impl.
+macro_rules! impl_for_tuples {
+    ($args:ident, $argument:ident, $lowered:ident) => {
+        impl_for_tuples!(@grow $args $argument $lowered []
+            A0 P0 0 A1 P1 1 A2 P2 2 A3 P3 3 A4 P4 4 A5 P5 5 A6 P6 6 A7 P7 7
+            A8 P8 8 A9 P9 9 A10 P10 10 A11 P11 11 A12 P12 12 A13 P13 13 A14 P14 14 A15 P15 15
+            A16 P16 16 A17 P17 17 A18 P18 18 A19 P19 19 A20 P20 20 A21 P21 21 A22 P22 22
+            A23 P23 23 A24 P24 24 A25 P25 25 A26 P26 26 A27 P27 27 A28 P28 28 A29 P29 29
+            A30 P30 30 A31 P31 31 A32 P32 32
+        );
+    };
+    (@grow $args:ident $argument:ident $lowered:ident [$($done:tt)*]) => {};
+    (@grow $args:ident $argument:ident $lowered:ident [$($a:ident $p:ident $index:tt)*]
+        $next_a:ident $next_p:ident $count:tt $($rest:tt)*
+    ) => {
+        impl<$($a: $argument<$p>, $p),*> $args<($($p,)*), $count> for ($($a,)*) {
+            #[inline]
+            fn lower(&mut self) -> [$lowered<'_>; $count] {
+                [$(self.$index.lower()),*]
+            }
+        }
+        impl_for_tuples!(@grow $args $argument $lowered
+            [$($a $p $index)* $next_a $next_p $count] $($rest)*
+        );
+    };
+}
+#[cfg(feature = "emulator")]
+pub(crate) use impl_for_tuples;
+
+impl_for_tuples!(Args, Argument, Lowered);

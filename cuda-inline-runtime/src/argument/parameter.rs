@@ -1,0 +1,180 @@
+//! A marker for each kind of kernel parameter, and what each accepts.
+//!
+//! Each kind has a trait of its own, so that its error can state its own rule. Their impls are
+//! `do_not_recommend`, or rustc would explain an inner bound instead.
+
+#![allow(missing_docs)]
+
+use std::ffi::c_void;
+use std::marker::PhantomData;
+
+use super::{Argument, Lowered, Passed};
+use crate::{Buffer, BufferMut, Null, Ptr, ReadOnly, TensorMap};
+
+/// `T`, by value.
+pub struct Value<T>(PhantomData<T>);
+/// `const T*`.
+pub struct Const<T, Match = Exactly>(PhantomData<(T, Match)>);
+/// `T*`.
+pub struct Mut<T, Match = Exactly>(PhantomData<(T, Match)>);
+/// A `#[kernel]`'s `&[T]`.
+pub struct Slice<T>(PhantomData<T>);
+/// A `#[kernel]`'s `&mut [T]`.
+pub struct SliceMut<T>(PhantomData<T>);
+/// `CUtensorMap`.
+pub struct Tensor;
+
+/// The elements must be of the pointer's type.
+pub struct Exactly;
+/// The elements may be of any type, as for `void*`.
+pub struct Anything;
+
+pub trait Fits<T, Match> {}
+impl<T> Fits<T, Exactly> for T {}
+impl<T> Fits<c_void, Anything> for T {}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be passed for a pointer to const `{T}`",
+    label = "expected `&` a device buffer of `{T}`",
+    note = "host memory must be copied first, with `stream.clone_htod(…)`",
+    note = "`Null`, an `Option` and a `Ptr` are accepted too"
+)]
+pub trait ConstPointer<T, Match> {
+    fn pointer(&mut self) -> Lowered<'_>;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be passed for a pointer to mutable `{T}`",
+    label = "expected `&mut` a device buffer of `{T}`",
+    note = "if the kernel only reads it, declare it `const`, or pass `ReadOnly(&buffer)`",
+    note = "host memory must be copied first, with `stream.clone_htod(…)`"
+)]
+pub trait MutPointer<T, Match> {
+    fn pointer(&mut self) -> Lowered<'_>;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be passed for `&[{T}]`",
+    label = "expected `&` a device buffer of `{T}`",
+    note = "host memory must be copied first, with `stream.clone_htod(…)`"
+)]
+pub trait DeviceSlice<T, Match> {
+    fn pointer(&mut self) -> Lowered<'_>;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be passed for `&mut [{T}]`",
+    label = "expected `&mut` a device buffer of `{T}`",
+    note = "host memory must be copied first, with `stream.clone_htod(…)`"
+)]
+pub trait DeviceSliceMut<T, Match> {
+    fn pointer(&mut self) -> Lowered<'_>;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be passed for a `CUtensorMap`",
+    label = "expected `&` a `TensorMap`, or `&mut` one that the kernel stores through"
+)]
+pub trait TensorArgument {
+    fn tensor(&mut self) -> Lowered<'_>;
+}
+
+/// Says that a trait accepts these holders of a buffer `B`.
+macro_rules! accept_buffers {
+    ($($accepts:ident: $holder:ty, $buffer:ident, |$it:ident| $lowered:expr;)+) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T, Match, B: $buffer<Element: Fits<T, Match>>> $accepts<T, Match> for $holder {
+            #[inline]
+            fn pointer(&mut self) -> Lowered<'_> {
+                let $it = self;
+                $lowered
+            }
+        }
+    )+};
+}
+
+accept_buffers! {
+    ConstPointer: &B, Buffer, |it| Lowered::read(*it);
+    ConstPointer: &mut B, Buffer, |it| Lowered::read(*it);
+    ConstPointer: ReadOnly<&B>, Buffer, |it| Lowered::read(it.0);
+    MutPointer: &mut B, BufferMut, |it| Lowered::write(*it);
+    MutPointer: ReadOnly<&B>, Buffer, |it| Lowered::read(it.0);
+    DeviceSlice: &B, Buffer, |it| Lowered::read(*it).passing(Passed::Slice);
+    DeviceSlice: &mut B, Buffer, |it| Lowered::read(*it).passing(Passed::Slice);
+    DeviceSliceMut: &mut B, BufferMut, |it| Lowered::write(*it).passing(Passed::Slice);
+}
+
+/// Says that `$marker` takes what `$accepts` does, and what any pointer does.
+macro_rules! pointer_parameter {
+    ($marker:ident, $accepts:ident) => {
+        impl<T, Match, A: $accepts<T, Match>> Argument<$marker<T, Match>> for A {
+            #[inline]
+            fn lower(&mut self) -> Lowered<'_> {
+                self.pointer()
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T, Match> $accepts<T, Match> for Null {
+            fn pointer(&mut self) -> Lowered<'_> {
+                Lowered::address(0)
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T, Match, U: Fits<T, Match>> $accepts<T, Match> for Ptr<U> {
+            fn pointer(&mut self) -> Lowered<'_> {
+                Lowered::address(self.address())
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T, Match, A: $accepts<T, Match>> $accepts<T, Match> for Option<A> {
+            fn pointer(&mut self) -> Lowered<'_> {
+                self.as_mut().map_or(Lowered::address(0), A::pointer)
+            }
+        }
+    };
+}
+
+pointer_parameter!(Const, ConstPointer);
+pointer_parameter!(Mut, MutPointer);
+
+impl<T> Argument<Value<T>> for T {
+    #[inline]
+    fn lower(&mut self) -> Lowered<'_> {
+        Lowered::value(self)
+    }
+}
+
+impl<T, A: DeviceSlice<T, Exactly>> Argument<Slice<T>> for A {
+    fn lower(&mut self) -> Lowered<'_> {
+        self.pointer()
+    }
+}
+
+impl<T, A: DeviceSliceMut<T, Exactly>> Argument<SliceMut<T>> for A {
+    fn lower(&mut self) -> Lowered<'_> {
+        self.pointer()
+    }
+}
+
+impl<A: TensorArgument> Argument<Tensor> for A {
+    fn lower(&mut self) -> Lowered<'_> {
+        self.tensor()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<B: Buffer> TensorArgument for &TensorMap<B> {
+    fn tensor(&mut self) -> Lowered<'_> {
+        self.lower_read()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<B: BufferMut> TensorArgument for &mut TensorMap<B> {
+    fn tensor(&mut self) -> Lowered<'_> {
+        self.lower_write()
+    }
+}

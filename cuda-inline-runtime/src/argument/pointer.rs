@@ -1,0 +1,109 @@
+//! What can be passed for a pointer besides a buffer.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::marker::PhantomData;
+
+use cudarc::driver::{DeviceRepr, ValidAsZeroBits};
+
+use super::disarm;
+use crate::{Buffer, graph};
+
+/// A null pointer. A bare `None` cannot be used, since Rust could not infer its type.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Null;
+
+/// Passes a shared buffer for a `T*` that the kernel only reads: `ReadOnly(&x)`.
+#[derive(Clone, Copy, Debug)]
+pub struct ReadOnly<B>(pub B);
+
+/// A typed device address, for aliasing, for pointers in structs, and for `T**`.
+///
+/// It borrows nothing, and takes no part in choosing a stream or ordering work: whoever launches
+/// with it must see that the memory is alive and that other streams are done with it.
+#[repr(transparent)]
+pub struct Ptr<T> {
+    address: u64,
+    pointee: PhantomData<fn() -> T>,
+}
+
+impl<T> Ptr<T> {
+    /// The null pointer.
+    pub const fn null() -> Self {
+        Ptr::from_address(0)
+    }
+
+    /// The address of a buffer's first element.
+    pub fn of<B: Buffer<Element = T>>(buffer: &B) -> Self {
+        // Acquiring makes a stream wait, which a capturing stream must not.
+        let idle = graph::idle_stream();
+        let (address, guard) = buffer.acquire(idle.as_ref().unwrap_or(buffer.stream()));
+        disarm(guard);
+        Ptr::from_address(address)
+    }
+
+    /// An address from elsewhere, such as another library's allocation.
+    pub const fn from_address(address: u64) -> Self {
+        Ptr {
+            address,
+            pointee: PhantomData,
+        }
+    }
+
+    /// The address as a number.
+    pub const fn address(self) -> u64 {
+        self.address
+    }
+
+    /// The address `count` elements further on.
+    pub const fn offset(self, count: isize) -> Self {
+        let bytes = (count as i64).wrapping_mul(size_of::<T>() as i64);
+        Ptr::from_address(self.address.wrapping_add_signed(bytes))
+    }
+
+    /// The same address with another type.
+    pub const fn cast<U>(self) -> Ptr<U> {
+        Ptr::from_address(self.address)
+    }
+}
+
+// These are written out because a derive would ask the same of `T`.
+
+impl<T> Clone for Ptr<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Ptr<T> {}
+
+impl<T> Default for Ptr<T> {
+    fn default() -> Self {
+        Ptr::null()
+    }
+}
+
+impl<T> PartialEq for Ptr<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.address == other.address
+    }
+}
+
+impl<T> Eq for Ptr<T> {}
+
+impl<T> Hash for Ptr<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.address.hash(state);
+    }
+}
+
+impl<T> fmt::Debug for Ptr<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Ptr({:#x})", self.address)
+    }
+}
+
+// SAFETY: it is one integer, of the size of a device pointer.
+unsafe impl<T> DeviceRepr for Ptr<T> {}
+// SAFETY: zero is the null pointer.
+unsafe impl<T> ValidAsZeroBits for Ptr<T> {}

@@ -1,0 +1,230 @@
+//! A `cuda!` block at run time: which module a kernel comes from.
+//!
+//! A kernel comes from an embedded module if one fits the GPU. Otherwise kernels that reach mutable
+//! device state come from the block's one shared module, and any other is compiled alone.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use cuda_inline_compiler::block::{self as source, Embedded, Entry, Plan, Subject, Symbol};
+use cuda_inline_compiler::{self as compiler, Arch, Goal, report};
+
+use crate::error::{from_compiler, invalid};
+use crate::list::List;
+use crate::module::{Module, Target};
+use crate::variable::Constants;
+use crate::{Error, Origin, Result};
+
+/// The `static` that each block expands to.
+pub struct Block {
+    encoded: &'static [u8],
+    embedded: &'static [&'static [u8]],
+    pub(crate) source_hash: [u8; 32],
+    source: OnceLock<source::Block>,
+    /// The embedded or shared module for each target that has been run on.
+    homes: List<Target, Arc<Module>>,
+    pub(crate) constants: Mutex<Constants>,
+}
+
+impl Block {
+    /// Takes what the macro encoded.
+    pub const fn new(
+        encoded: &'static [u8],
+        source_hash: [u8; 32],
+        embedded: &'static [&'static [u8]],
+    ) -> Block {
+        Block {
+            encoded,
+            embedded,
+            source_hash,
+            source: OnceLock::new(),
+            homes: List::new(),
+            constants: Mutex::new(Constants::new()),
+        }
+    }
+
+    pub(crate) fn source(&self) -> &source::Block {
+        let decode = || source::Block::decode(self.encoded).expect("the macro encoded it");
+        self.source.get_or_init(decode)
+    }
+
+    /// The module that holds `entry`, and its name there.
+    pub(crate) fn module_of(
+        &self,
+        entry: &Entry,
+        defines: &[(String, String)],
+        target: Target,
+    ) -> Result<(Arc<Module>, Symbol)> {
+        let kernel = &self.source().kernels[entry.kernel];
+        self.check_defines(defines)?;
+        let listed = kernel.find_listed(&entry.instance);
+        let entry = Entry {
+            kernel: entry.kernel,
+            instance: listed.unwrap_or(&entry.instance).clone(),
+        };
+        let is_known_at_build = listed.is_some() && defines.is_empty();
+
+        if kernel.shares_state && !is_known_at_build {
+            return Err(invalid!(
+                "it reaches a mutable `__device__` variable, and this variant would get a copy of \
+                 its own; list the template instance with `#![instance(\"…\")]`, and make a \
+                 `define` a template parameter"
+            ));
+        }
+        if is_known_at_build && (kernel.shares_state || self.embedded_for(target).is_some()) {
+            let home = self.home(target)?;
+            match home.symbol(&entry).cloned() {
+                Some(symbol) => return Ok((home, symbol)),
+                None if kernel.shares_state => return Err(compiled_out(&kernel.needs, target)),
+                // An embedded module for an older GPU may lack what this one can have.
+                None => {}
+            }
+        }
+
+        let plan = Plan {
+            defines: defines.to_vec(),
+            ..self.source().plan_one(entry.clone())
+        };
+        let module = self.fetch(plan, target)?;
+        let symbol = module
+            .symbol(&entry)
+            .cloned()
+            .ok_or_else(|| compiled_out(&kernel.needs, target))?;
+        Ok((Arc::new(module), symbol))
+    }
+
+    /// The module that holds the block's mutable variables.
+    pub(crate) fn home(&self, target: Target) -> Result<Arc<Module>> {
+        let make = || match self.embedded_for(target) {
+            Some(embedded) => Ok(Arc::new(self.open(embedded))),
+            None => self
+                .fetch(self.source().plan_shared(), target)
+                .map(Arc::new),
+        };
+        // A module that will not run holds no state, and `compile` should report the cache.
+        if target.driver.is_none() && target.goal == Goal::Cubin {
+            return make();
+        }
+        self.homes.get_or_try_make(target, make).cloned()
+    }
+
+    fn embedded_for(&self, target: Target) -> Option<Embedded<'static>> {
+        let fits = |embedded: &Embedded| {
+            let runs = embedded.arch == target.arch
+                || (target.arch.is_portable() && embedded.arch.runs_on(target.arch));
+            runs && target.goal == Goal::Cubin
+                && target
+                    .driver
+                    .is_none_or(|driver| driver.major >= embedded.toolkit_major)
+        };
+        let all = self
+            .embedded
+            .iter()
+            .filter_map(|bytes| Embedded::open(bytes));
+        all.filter(fits)
+            .max_by_key(|embedded| (embedded.arch.number(), !embedded.arch.is_portable()))
+    }
+
+    fn open(&self, embedded: Embedded<'_>) -> Module {
+        let (source, arch) = (self.source(), embedded.arch);
+        let artifact = embedded.artifact().expect("the macro encoded it");
+        let plan = source.plan_whole();
+        report::event(format_args!(
+            "{}: using the embedded cubin for {arch}",
+            source.label
+        ));
+        if std::env::var_os("CUDA_INLINE_DUMP_DIR").is_some() {
+            report::dump(&source.request(&plan, arch), &artifact);
+        }
+        self.furnish(Module::new(artifact, Origin::Embedded), plan)
+    }
+
+    fn fetch(&self, plan: Plan, target: Target) -> Result<Module> {
+        let arch = self.arch_for(target.arch)?;
+        match Module::fetch(self.source().request(&plan, arch), target) {
+            Ok(module) => Ok(self.furnish(module, plan)),
+            Err(error) => Err(self.explain(error, &plan, arch)),
+        }
+    }
+
+    fn furnish(&self, mut module: Module, plan: Plan) -> Module {
+        module.symbols = self.source().symbols(&plan, &module.artifact);
+        module.checks_bounds = self.source().checks_bounds;
+        module.plan = plan;
+        module
+    }
+
+    fn arch_for(&self, wanted: Arch) -> Result<Arch> {
+        let source = self.source();
+        let arch = if wanted.is_portable() {
+            source.arch_for(wanted)
+        } else {
+            Some(wanted)
+        };
+        arch.ok_or_else(|| {
+            let archs: Vec<_> = source.archs.iter().map(Arch::to_string).collect();
+            let message = format!(
+                "its `#![arch]` is {}, which does not run on {wanted}",
+                archs.join(", ")
+            );
+            Error::Compile { message }
+        })
+    }
+
+    fn check_defines(&self, defines: &[(String, String)]) -> Result<()> {
+        let source = self.source();
+        for (name, value) in defines {
+            if let Some((_, place)) = source.fixed_macros.iter().find(|(fixed, _)| fixed == name) {
+                return Err(invalid!(
+                    "`define(\"{name}\", …)` would be overridden at {place}; put that `#define` under `#ifndef {name}`"
+                ));
+            }
+            if !source.tunable_macros.contains(name) {
+                return Err(invalid!(
+                    "`define(\"{name}\", …)` names no macro with a default; give it one with \
+                     `#![nvrtc(\"-D{name}=…\")]` or under `#ifndef {name}`"
+                ));
+            }
+            if value.contains(['\n', '\r', '\0']) {
+                return Err(invalid!(
+                    "the value of `define(\"{name}\", …)` must be one line of text"
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// Says so if the user's text compiled, and only our assertions about it failed.
+    fn explain(&self, error: compiler::Error, plan: &Plan, arch: Arch) -> Error {
+        let compiler::Error::Failed { diagnostics, .. } = &error else {
+            return from_compiler(error);
+        };
+        let first = diagnostics
+            .iter()
+            .find(|it| it.severity == compiler::Severity::Error);
+        let Some((first, subject)) = first.and_then(|first| Some((first, plan.subject_of(first)?)))
+        else {
+            return from_compiler(error);
+        };
+        let cause = if plan.defines.is_empty() {
+            "the compiler does not confirm the types that Rust was built with"
+        } else {
+            "a `define` must not change the types that Rust was built with"
+        };
+        let mut message = format!("{cause}: {}", first.message);
+        if let Subject::Entry(entry) = subject {
+            let source = self.source();
+            let expected = source.kernels[entry.kernel].signature(&entry.instance);
+            message += &format!("\n  Rust passes ({expected})");
+            if let Some(seen) = source.signature_seen(plan, entry, arch) {
+                message += &format!("\n  the compiler for {arch} sees ({seen})");
+            }
+        }
+        Error::Compile { message }
+    }
+}
+
+pub(crate) fn compiled_out(needs: &source::Needs, target: Target) -> Error {
+    let guard = needs.guard.as_deref().unwrap_or_default();
+    let message = format!("it is compiled out for {}: it needs `{guard}`", target.arch);
+    Error::Compile { message }
+}

@@ -1,0 +1,96 @@
+//! The conditions of a `#[kernel]`'s safe call.
+
+use std::fmt;
+
+use crate::error::invalid;
+use crate::kernel::Source;
+use crate::{Error, Kernel, Result};
+
+/// What a condition sees of a slice.
+#[derive(Clone, Copy)]
+pub struct Extent(pub(crate) usize);
+
+#[allow(missing_docs)]
+impl Extent {
+    pub fn len(&self) -> usize {
+        self.0
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0 == 0
+    }
+}
+
+/// Evaluates what a kernel's author wrote, and words the refusals.
+pub struct Conditions<'a>(&'a Kernel);
+
+/// Pairs of a piece of a condition and its value.
+type Values<'a> = &'a [(&'a str, &'a dyn fmt::Debug)];
+
+impl<'a> Conditions<'a> {
+    /// The author vouched for the kernel as it was built, and for no variant of it.
+    pub fn of(kernel: &'a Kernel) -> Result<Self> {
+        match &kernel.source {
+            Source::Block { defines, .. } if !defines.is_empty() => Err(kernel.blame(invalid!(
+                "its conditions were stated without `define`, so this variant has no safe call; use `launch`"
+            ))),
+            _ => Ok(Conditions(kernel)),
+        }
+    }
+
+    /// Refuses unless `holds` is `Some(true)`. `None` means that its arithmetic overflowed.
+    pub fn require(&self, text: &str, holds: Option<bool>, values: Values<'_>) -> Result<()> {
+        match self.evaluate(text, holds, values)? {
+            true => Ok(()),
+            false => Err(self.refuse(format!("it requires `{text}`"), values)),
+        }
+    }
+
+    /// Refuses `None`, which means that the arithmetic in `text` overflowed.
+    pub fn evaluate<T>(&self, text: &str, value: Option<T>, values: Values<'_>) -> Result<T> {
+        value.ok_or_else(|| self.refuse(format!("`{text}` overflows or divides by zero"), values))
+    }
+
+    fn refuse(&self, mut message: String, values: Values<'_>) -> Error {
+        let values: Vec<_> = values
+            .iter()
+            .map(|(text, value)| format!("`{text}` is {value:?}"))
+            .collect();
+        if !values.is_empty() {
+            message += &format!(", where {}", values.join(" and "));
+        }
+        self.0.blame(Error::Condition { message })
+    }
+}
+
+/// Arithmetic that cannot wrap. In a release build `w * h == x.len()` would otherwise hold for
+/// sizes that it is there to refuse.
+#[allow(missing_docs)]
+pub trait Checked: Sized {
+    fn add(self, other: Self) -> Option<Self>;
+    fn sub(self, other: Self) -> Option<Self>;
+    fn mul(self, other: Self) -> Option<Self>;
+    fn div(self, other: Self) -> Option<Self>;
+    fn rem(self, other: Self) -> Option<Self>;
+}
+
+macro_rules! checked {
+    (integers: $($integer:ty),+; floats: $($float:ty),+) => {
+        $(impl Checked for $integer {
+            checked!(@each |a, b| add a.checked_add(b), sub a.checked_sub(b), mul a.checked_mul(b),
+                div a.checked_div(b), rem a.checked_rem(b));
+        })+
+        $(impl Checked for $float {
+            checked!(@each |a, b| add Some(a + b), sub Some(a - b), mul Some(a * b),
+                div Some(a / b), rem Some(a % b));
+        })+
+    };
+    (@each |$a:ident, $b:ident| $($method:ident $result:expr),+) => {$(
+        fn $method(self, $b: Self) -> Option<Self> {
+            let $a = self;
+            $result
+        }
+    )+};
+}
+
+checked!(integers: i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize; floats: f32, f64);

@@ -1,0 +1,174 @@
+//! Finding the driver, and the small driver calls that several modules share.
+//!
+//! cudarc panics when the driver library or one of its functions is missing, even to print an
+//! error, so the library is looked at here first.
+
+use std::ffi::c_int;
+use std::mem::MaybeUninit;
+use std::sync::{Arc, OnceLock};
+
+use cuda_inline_compiler::{Arch, Version};
+use cudarc::driver::result::stream::StreamKind;
+use cudarc::driver::sys::{self, CUresult, CUstreamCaptureMode, CUstreamCaptureStatus};
+use cudarc::driver::{CudaContext, CudaStream, DriverError, result};
+use libloading::Library;
+
+use crate::list::List;
+use crate::{Error, Result};
+
+/// In the order in which cudarc tries them.
+const LIBRARY_NAMES: &[&str] = if cfg!(windows) {
+    &["nvcuda.dll"]
+} else {
+    &["libcuda.so", "libcuda.so.1"]
+};
+
+/// The first version with context-independent loading, which every launch relies on.
+const OLDEST: Version = Version {
+    major: 12,
+    minor: 0,
+};
+
+/// The context of GPU number `ordinal`. Every call for one GPU returns the same object, so that
+/// cudarc orders work across all the streams made from it.
+///
+/// # Errors
+///
+/// [`Error::NoDevice`] if the driver is missing, a stub or older than CUDA 12.0, or there is no
+/// such GPU.
+pub fn context(ordinal: usize) -> Result<Arc<CudaContext>> {
+    static CONTEXTS: List<usize, Arc<CudaContext>> = List::new();
+    let context = CONTEXTS.get_or_try_make(ordinal, || {
+        version()?;
+        let count = CudaContext::device_count().map_err(|error| Error::NoDevice {
+            message: format!(
+                "the NVIDIA driver did not start: {}; check `nvidia-smi` and CUDA_VISIBLE_DEVICES",
+                describe(error)
+            ),
+        })?;
+        if ordinal >= count as usize {
+            let message =
+                format!("there is no GPU {ordinal}: the driver sees {count}, numbered from 0");
+            return Err(Error::NoDevice { message });
+        }
+        Ok(CudaContext::new(ordinal)?)
+    })?;
+    Ok(Arc::clone(context))
+}
+
+/// The newest CUDA version that the driver supports.
+pub(crate) fn version() -> Result<Version> {
+    static VERSION: OnceLock<Result<Version, String>> = OnceLock::new();
+    VERSION
+        .get_or_init(probe)
+        .clone()
+        .map_err(|message| Error::NoDevice { message })
+}
+
+fn probe() -> Result<Version, String> {
+    // SAFETY: loading runs the driver's initialisers, as any use of CUDA does.
+    let open = |name: &&'static str| Some((*name, unsafe { Library::new(*name) }.ok()?));
+    let (name, library) = LIBRARY_NAMES.iter().find_map(open).ok_or_else(|| {
+        format!(
+            "no NVIDIA driver was found ({} did not load); install one that supports CUDA {OLDEST} \
+             or later, or give the container access to the GPU",
+            LIBRARY_NAMES.join(", ")
+        )
+    })?;
+    let library = &*Box::leak(Box::new(library));
+
+    let mut number = 0;
+    // SAFETY: this is the function's C signature, and `number` outlives the call.
+    let status = unsafe {
+        let get = library.get::<unsafe extern "C" fn(*mut c_int) -> c_int>(b"cuDriverGetVersion");
+        get.map(|get| get(&mut number))
+    };
+    if !matches!(status, Ok(0)) {
+        return Err(format!(
+            "{name} is a stub, not a driver; take the toolkit's `stubs` folder out of the library \
+             path, and install an NVIDIA driver"
+        ));
+    }
+    let version = Version {
+        major: number as u32 / 1000,
+        minor: number as u32 % 1000 / 10,
+    };
+    // SAFETY: the symbol is only looked up.
+    let is_complete = unsafe { library.get::<*const ()>(b"cuLibraryLoadData") }.is_ok();
+    if version < OLDEST || !is_complete {
+        return Err(format!(
+            "the NVIDIA driver supports CUDA {version}, but all of CUDA {OLDEST} is needed; \
+             install driver 525 or later"
+        ));
+    }
+    Ok(version)
+}
+
+/// The name of an error, with the driver's own words if there is a driver to ask.
+pub(crate) fn describe(error: DriverError) -> String {
+    match version().ok().and_then(|_| error.error_string().ok()) {
+        Some(text) => format!("{:?} ({})", error.0, text.to_string_lossy()),
+        None => format!("{:?}", error.0),
+    }
+}
+
+/// Calls a driver function that returns its answer through a pointer.
+///
+/// # Safety
+///
+/// `call` must fill the pointer whenever it succeeds.
+pub(crate) unsafe fn ask<T>(call: impl FnOnce(*mut T) -> CUresult) -> Result<T> {
+    let mut answer = MaybeUninit::uninit();
+    call(answer.as_mut_ptr()).result()?;
+    // SAFETY: the caller's promise.
+    Ok(unsafe { answer.assume_init() })
+}
+
+pub(crate) fn arch(context: &CudaContext) -> Result<Arch> {
+    let (major, minor) = context.compute_capability()?;
+    Ok(Arch::of_device(major as u32, minor as u32))
+}
+
+/// A number that no other context has had. Its address will not do: a primary context that is
+/// released and made again can come back at the same one.
+pub(crate) fn context_id(context: &CudaContext) -> Result<u64> {
+    // SAFETY: the context is alive.
+    unsafe { ask(|id| sys::cuCtxGetId(context.cu_ctx(), id)) }
+}
+
+pub(crate) fn is_capturing(stream: &CudaStream) -> Result<bool> {
+    // SAFETY: the stream is alive.
+    let status = unsafe { ask(|status| sys::cuStreamIsCapturing(stream.cu_stream(), status)) }?;
+    Ok(status != CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE)
+}
+
+/// Runs set-up work that is no part of any graph, even if this thread is capturing one.
+pub(crate) fn outside_capture<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let mut mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED;
+    // SAFETY: the call swaps `mode` with the thread's own.
+    let mut swap = || unsafe { sys::cuThreadExchangeStreamCaptureMode(&mut mode) }.result();
+    swap()?;
+    let result = work();
+    swap()?;
+    result
+}
+
+/// A stream of our own. Unlike `new_stream`, making it neither waits for the device nor turns on
+/// cudarc's event tracking.
+pub(crate) struct PrivateStream(pub Arc<CudaStream>);
+
+impl PrivateStream {
+    pub fn new(context: &Arc<CudaContext>, kind: StreamKind) -> Result<Self> {
+        context.bind_to_thread()?;
+        let raw = result::stream::create(kind)?;
+        // SAFETY: the stream is this context's, and lives until `self` is dropped.
+        Ok(PrivateStream(unsafe { context.wrap_borrowed_stream(raw) }))
+    }
+}
+
+impl Drop for PrivateStream {
+    fn drop(&mut self) {
+        // SAFETY: nothing else destroys it, and work still on it finishes first.
+        let _ = unsafe { result::stream::destroy(self.0.cu_stream()) };
+    }
+}

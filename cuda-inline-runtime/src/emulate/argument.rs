@@ -1,0 +1,212 @@
+//! What `emulate` accepts for each kind of parameter: host slices in place of buffers.
+
+#![allow(missing_docs)]
+
+use super::bytes;
+use crate::argument::impl_for_tuples;
+use crate::argument::parameter::{Const, Exactly, Fits, Mut, Slice, SliceMut, Value};
+use crate::condition::Extent;
+use crate::{DeviceType, Null, ReadOnly, Result};
+
+/// One argument without its type.
+pub struct HostLowered<'a> {
+    pub(super) memory: HostMemory<'a>,
+    /// Whether the length is passed too.
+    pub(super) is_slice: bool,
+}
+
+pub(super) enum HostMemory<'a> {
+    Value(&'a dyn Elements),
+    Read(&'a dyn Elements),
+    Write(&'a mut dyn Elements),
+    Null,
+}
+
+impl HostLowered<'_> {
+    fn new(memory: HostMemory<'_>) -> HostLowered<'_> {
+        HostLowered {
+            memory,
+            is_slice: false,
+        }
+    }
+
+    pub(super) fn elements(&self) -> Option<&dyn Elements> {
+        match &self.memory {
+            HostMemory::Value(elements) | HostMemory::Read(elements) => Some(*elements),
+            HostMemory::Write(elements) => Some(*elements),
+            HostMemory::Null => None,
+        }
+    }
+
+    /// The length of its slice, or 0.
+    pub fn extent(&self) -> Extent {
+        Extent(self.elements().map_or(0, Elements::count))
+    }
+}
+
+/// Host memory: a slice, an array or a `Vec`, also through references.
+pub trait Host {
+    type Element: DeviceType;
+    fn elements(&self) -> &[Self::Element];
+    /// `None` behind a shared reference.
+    fn elements_mut(&mut self) -> Option<&mut [Self::Element]>;
+}
+
+/// Host memory whose `elements_mut` is `Some`.
+pub trait HostMut: Host {}
+
+macro_rules! hosts {
+    ($([$($generics:tt)*] $host:ty),+) => {$(
+        impl<T: DeviceType, $($generics)*> HostMut for $host {}
+        impl<T: DeviceType, $($generics)*> Host for $host {
+            type Element = T;
+
+            fn elements(&self) -> &[T] {
+                self
+            }
+
+            fn elements_mut(&mut self) -> Option<&mut [T]> {
+                Some(self)
+            }
+        }
+    )+};
+}
+
+hosts!([] [T], [] Vec<T>, [] Box<[T]>, [const N: usize] [T; N]);
+
+impl<H: Host + ?Sized> Host for &H {
+    type Element = H::Element;
+
+    fn elements(&self) -> &[H::Element] {
+        H::elements(self)
+    }
+
+    fn elements_mut(&mut self) -> Option<&mut [H::Element]> {
+        None
+    }
+}
+
+impl<H: HostMut + ?Sized> HostMut for &mut H {}
+impl<H: Host + ?Sized> Host for &mut H {
+    type Element = H::Element;
+
+    fn elements(&self) -> &[H::Element] {
+        H::elements(self)
+    }
+
+    fn elements_mut(&mut self) -> Option<&mut [H::Element]> {
+        H::elements_mut(self)
+    }
+}
+
+/// [`Host`] memory of any element type.
+pub(super) trait Elements {
+    fn count(&self) -> usize;
+    fn store(&self) -> Result<Vec<u8>>;
+    fn load(&mut self, bytes: &mut [u8]) -> Result<()>;
+}
+
+impl<H: Host> Elements for H {
+    fn count(&self) -> usize {
+        self.elements().len()
+    }
+
+    fn store(&self) -> Result<Vec<u8>> {
+        bytes::store(self.elements())
+    }
+
+    fn load(&mut self, bytes: &mut [u8]) -> Result<()> {
+        self.elements_mut()
+            .map_or(Ok(()), |elements| bytes::load(bytes, elements))
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be emulated as read-only memory of `{T}`",
+    label = "expected `&[{T}]`, or `&` an array or a `Vec`"
+)]
+pub trait HostSlice<T, Match> {
+    fn slice(&mut self) -> HostLowered<'_>;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be emulated as writable memory of `{T}`",
+    label = "expected `&mut [{T}]`, or `&mut` an array or a `Vec`"
+)]
+pub trait HostSliceMut<T, Match> {
+    fn slice(&mut self) -> HostLowered<'_>;
+}
+
+/// Says that a trait accepts these holders of host memory `H`.
+macro_rules! accept_hosts {
+    ($($accepts:ident: $holder:ty, $host:ident, |$it:ident| $memory:expr;)+) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T, Match, H: $host<Element: Fits<T, Match>> + ?Sized> $accepts<T, Match> for $holder {
+            fn slice(&mut self) -> HostLowered<'_> {
+                let $it = self;
+                HostLowered::new($memory)
+            }
+        }
+    )+};
+}
+
+accept_hosts! {
+    HostSlice: &H, Host, |it| HostMemory::Read(it);
+    HostSlice: &mut H, Host, |it| HostMemory::Read(it);
+    HostSlice: ReadOnly<&H>, Host, |it| HostMemory::Read(&it.0);
+    HostSliceMut: &mut H, HostMut, |it| HostMemory::Write(it);
+    HostSliceMut: ReadOnly<&H>, Host, |it| HostMemory::Read(&it.0);
+}
+
+pub trait HostArgument<P> {
+    fn lower(&mut self) -> HostLowered<'_>;
+}
+
+pub trait HostArgs<P, const N: usize> {
+    fn lower(&mut self) -> [HostLowered<'_>; N];
+}
+
+impl_for_tuples!(HostArgs, HostArgument, HostLowered);
+
+macro_rules! host_parameters {
+    ($pointer:ident, $slice:ident, $accepts:ident) => {
+        impl<T, Match, A: $accepts<T, Match>> HostArgument<$pointer<T, Match>> for A {
+            fn lower(&mut self) -> HostLowered<'_> {
+                self.slice()
+            }
+        }
+
+        impl<T, A: $accepts<T, Exactly>> HostArgument<$slice<T>> for A {
+            fn lower(&mut self) -> HostLowered<'_> {
+                HostLowered {
+                    is_slice: true,
+                    ..self.slice()
+                }
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T, Match> $accepts<T, Match> for Null {
+            fn slice(&mut self) -> HostLowered<'_> {
+                HostLowered::new(HostMemory::Null)
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T, Match, A: $accepts<T, Match>> $accepts<T, Match> for Option<A> {
+            fn slice(&mut self) -> HostLowered<'_> {
+                self.as_mut()
+                    .map_or(HostLowered::new(HostMemory::Null), A::slice)
+            }
+        }
+    };
+}
+
+host_parameters!(Const, Slice, HostSlice);
+host_parameters!(Mut, SliceMut, HostSliceMut);
+
+impl<T: DeviceType> HostArgument<Value<T>> for T {
+    fn lower(&mut self) -> HostLowered<'_> {
+        HostLowered::new(HostMemory::Value(std::array::from_ref(self)))
+    }
+}

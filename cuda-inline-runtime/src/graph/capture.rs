@@ -1,0 +1,141 @@
+//! What a thread's launches do while it captures a graph.
+//!
+//! cudarc orders streams by waiting on each buffer's events, and a capturing stream may not wait on
+//! an event from outside the capture. So a captured launch gets its addresses through an idle
+//! stream, and notes the events for each replay to wait on.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use cudarc::driver::CudaStream;
+use cudarc::driver::sys::CUevent;
+
+use crate::argument::{Memory, disarm};
+use crate::error::invalid;
+use crate::module::Module;
+use crate::{Kernel, Result};
+
+/// Lets a launch skip the thread-local while no thread captures.
+static CAPTURING_THREADS: AtomicUsize = AtomicUsize::new(0);
+
+thread_local! {
+    static CAPTURE: RefCell<Option<Capture>> = const { RefCell::new(None) };
+}
+
+pub(super) struct Capture {
+    /// The stream that the user named.
+    pub named: Arc<CudaStream>,
+    /// The stream that the driver is capturing.
+    pub capturing: Arc<CudaStream>,
+    pub idle: Arc<CudaStream>,
+    pub uses: Uses,
+}
+
+/// What a graph's launches touch.
+#[derive(Default)]
+pub(super) struct Uses {
+    /// What a replay does with each event of its buffers.
+    pub events: BTreeMap<CUevent, Ordered>,
+    /// Each module, with the name of a kernel from it.
+    pub modules: Vec<(Arc<Module>, String)>,
+}
+
+#[derive(Default)]
+pub(super) struct Ordered {
+    pub waits: bool,
+    pub records: bool,
+}
+
+impl Capture {
+    /// Runs `launches` with this as the thread's capture.
+    pub fn during<T>(self, launches: impl FnOnce() -> T) -> (T, Uses) {
+        struct Active;
+        impl Drop for Active {
+            fn drop(&mut self) {
+                CAPTURE.take();
+                CAPTURING_THREADS.fetch_sub(1, Ordering::Relaxed);
+            }
+        }
+
+        CAPTURING_THREADS.fetch_add(1, Ordering::Relaxed);
+        CAPTURE.set(Some(self));
+        let _active = Active;
+        let result = launches();
+        (
+            result,
+            CAPTURE
+                .take()
+                .map(|capture| capture.uses)
+                .unwrap_or_default(),
+        )
+    }
+}
+
+#[inline]
+fn with_capture<T>(work: impl FnOnce(&mut Capture) -> T) -> Option<T> {
+    if CAPTURING_THREADS.load(Ordering::Relaxed) == 0 {
+        return None;
+    }
+    CAPTURE
+        .try_with(|capture| capture.borrow_mut().as_mut().map(work))
+        .ok()?
+}
+
+/// A stream on which waiting disturbs nothing, if this thread is capturing.
+pub(crate) fn idle_stream() -> Option<Arc<CudaStream>> {
+    with_capture(|capture| Arc::clone(&capture.idle))
+}
+
+/// The stream that a launch must use, if this thread is capturing.
+#[inline]
+pub(crate) fn captured_stream(named: Option<&Arc<CudaStream>>) -> Result<Option<Arc<CudaStream>>> {
+    let choose = |capture: &mut Capture| match named {
+        Some(named) if *named != capture.named => Err(invalid!(
+            "inside `Graph::capture` every launch runs on the captured stream, but `.on` names another"
+        )),
+        _ => Ok(Arc::clone(&capture.capturing)),
+    };
+    with_capture(choose).transpose()
+}
+
+/// Keeps the module loaded for as long as the graph lives.
+pub(crate) fn note_module(kernel: &Kernel, module: &Arc<Module>) {
+    with_capture(|Capture { uses, .. }| {
+        if !uses
+            .modules
+            .iter()
+            .any(|(known, _)| Arc::ptr_eq(known, module))
+        {
+            uses.modules.push((Arc::clone(module), kernel.name()));
+        }
+    });
+}
+
+/// Notes how a replay is to be ordered with other work on the buffer, and gives its address.
+pub(crate) fn note_buffer(memory: &mut Memory<'_>) -> u64 {
+    let idle = idle_stream().expect("only a captured launch notes its buffers");
+    let (address, read, write, is_written) = match memory {
+        Memory::Read(buffer) => {
+            let (address, guard) = buffer.acquire(&idle);
+            (address, disarm(guard), buffer.write_event(&idle), false)
+        }
+        Memory::Write(buffer) => {
+            let read = disarm(buffer.acquire(&idle).1);
+            let (address, guard) = buffer.acquire_mut(&idle);
+            (address, read, disarm(guard), true)
+        }
+    };
+    with_capture(|Capture { uses, .. }| {
+        for (event, waits, records) in [(read, is_written, !is_written), (write, true, is_written)]
+        {
+            if let Some(event) = event {
+                let ordered = uses.events.entry(event).or_default();
+                ordered.waits |= waits;
+                ordered.records |= records;
+            }
+        }
+    });
+    address
+}

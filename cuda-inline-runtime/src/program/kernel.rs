@@ -1,0 +1,159 @@
+//! Launching a kernel whose signature only the compiler knows.
+
+use std::any::TypeId;
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+
+use cuda_inline_compiler::probe::{self, Parameter};
+use cudarc::driver::CudaContext;
+
+use super::arg::{self, Arg};
+use crate::argument::Lowered;
+use crate::error::invalid;
+use crate::kernel::Source;
+use crate::launch::{Launch, NO_POINTERS, Slot};
+use crate::list::List;
+use crate::module::Target;
+use crate::{Config, Error, Kernel, Result};
+
+/// A kernel of a [`Program`](crate::Program). Its modules are unloaded once the program and all its kernels are
+/// dropped.
+#[derive(Clone)]
+pub struct ProgramKernel(Arc<Checked>);
+
+struct Checked {
+    kernel: Kernel,
+    /// The parameters on each device, with the Rust types already accepted for each.
+    signatures: List<usize, Vec<(Parameter, List<TypeId, ()>)>>,
+}
+
+impl ProgramKernel {
+    pub(super) fn new(kernel: Kernel) -> Self {
+        ProgramKernel(Arc::new(Checked {
+            kernel,
+            signatures: List::new(),
+        }))
+    }
+
+    /// Compiles on first use, checks the arguments against the signature that the compiler
+    /// reports, and launches.
+    ///
+    /// # Safety
+    ///
+    /// The kernel must be sound for this grid and these arguments. Of a struct, only the name, size
+    /// and alignment are checked.
+    pub unsafe fn launch<'a>(
+        &self,
+        config: impl Config,
+        mut arguments: impl AsMut<[Arg<'a>]>,
+    ) -> Result<()> {
+        let arguments = arguments.as_mut();
+        let count = arguments.len();
+        let mut types = Scratch::new(count, arg::Type::null);
+        let mut lowered = Scratch::new(count, || Lowered::address(0));
+        for (index, argument) in arguments.iter_mut().enumerate() {
+            (types[index], lowered[index]) = (argument.ty, argument.lowered.reborrow());
+        }
+        let Some(launch) = Launch::new(self, config.grid(), config.named_stream(), &lowered)?
+        else {
+            return Ok(());
+        };
+        self.check(&types, launch.stream().context())
+            .map_err(|error| self.blame(error))?;
+        let mut slots = Scratch::new(count, Slot::default);
+        // SAFETY: the types were just checked, and the rest is the caller's promise.
+        unsafe {
+            launch.run(
+                &mut lowered,
+                &mut slots,
+                &mut Scratch::new(count, || NO_POINTERS),
+            )
+        }
+    }
+
+    fn check(&self, types: &[arg::Type], context: &Arc<CudaContext>) -> Result<()> {
+        let Source::Program { program, name } = &self.source else {
+            unreachable!("it was made by `Program::kernel`")
+        };
+        let signature = self.0.signatures.get_or_try_make(context.ordinal(), || {
+            let (_, [_, signature]) = program.lowered(name, Target::of(context)?)?;
+            let parameters = probe::signature(&signature)
+                .ok_or_else(|| invalid!("its signature `{signature}` cannot be read"))?;
+            Ok::<_, Error>(
+                parameters
+                    .into_iter()
+                    .map(|parameter| (parameter, List::new()))
+                    .collect(),
+            )
+        })?;
+        if signature.len() != types.len() {
+            let spellings: Vec<_> = signature
+                .iter()
+                .map(|(parameter, _)| parameter.spelling.as_str())
+                .collect();
+            return Err(invalid!(
+                "it takes {} arguments ({}), but {} were given",
+                signature.len(),
+                spellings.join(", "),
+                types.len()
+            ));
+        }
+        for (position, ((parameter, accepted), ty)) in (1..).zip(signature.iter().zip(types)) {
+            accepted.get_or_try_make(ty.id, || ty.check(position, parameter))?;
+        }
+        program
+            .running_in
+            .get_or_make(Arc::as_ptr(context).addr(), || Arc::downgrade(context));
+        Ok(())
+    }
+}
+
+impl Deref for ProgramKernel {
+    type Target = Kernel;
+
+    fn deref(&self) -> &Kernel {
+        &self.0.kernel
+    }
+}
+
+impl fmt::Debug for ProgramKernel {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.kernel.fmt(formatter)
+    }
+}
+
+/// A slice that stays off the heap for any usual number of arguments.
+enum Scratch<T> {
+    Stack([T; 32], usize),
+    Heap(Vec<T>),
+}
+
+impl<T> Scratch<T> {
+    fn new(len: usize, fill: impl Fn() -> T) -> Self {
+        match len {
+            ..=32 => Scratch::Stack(std::array::from_fn(|_| fill()), len),
+            _ => Scratch::Heap(std::iter::repeat_with(fill).take(len).collect()),
+        }
+    }
+}
+
+impl<T> Deref for Scratch<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        match self {
+            Scratch::Stack(items, len) => &items[..*len],
+            Scratch::Heap(items) => items,
+        }
+    }
+}
+
+impl<T> DerefMut for Scratch<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        match self {
+            Scratch::Stack(items, len) => &mut items[..*len],
+            Scratch::Heap(items) => items,
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! Rust types that have a C++ counterpart, and what they can say about it.
+
+pub mod narrow;
+pub mod vector;
+
+use std::marker::PhantomData;
+
+use cuda_inline_compiler::block::{Claim, FieldClaim, Instance};
+use cudarc::driver::{DeviceRepr, ValidAsZeroBits};
+
+use crate::Ptr;
+
+/// Plain data that C++ knows by name, and that can therefore be a template argument.
+///
+/// It is implemented for scalars, vector and half types, [`Ptr`], arrays of these, and the structs
+/// and enums that `cuda!` generates.
+///
+/// # Safety
+///
+/// Use it as a bound. It is not for implementing by hand: its methods are hidden and may change.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no meaning on the device",
+    note = "use a scalar, a vector or half type, `Ptr<T>`, or a struct from a `cuda!` block"
+)]
+pub unsafe trait DeviceType:
+    DeviceRepr + ValidAsZeroBits + Copy + Send + Sync + 'static
+{
+    /// A hash of a generated struct's fields, which lets `#![map]` compare two of them at build.
+    #[doc(hidden)]
+    const FINGERPRINT: Option<u64> = None;
+
+    /// Describes every byte of the type.
+    #[doc(hidden)]
+    fn describe() -> TypeInfo;
+}
+
+/// A Rust type, in C++ terms.
+pub struct TypeInfo {
+    /// The C++ type.
+    pub spelling: String,
+    pub(crate) size: usize,
+    pub(crate) align: usize,
+    pub(crate) shape: Shape,
+    /// What `$0`, `$1`, … stand for in the types of its fields.
+    template: Instance,
+}
+
+/// What the bytes of a type hold.
+pub enum Shape {
+    /// A number that C++ has a keyword for.
+    Scalar,
+    /// 0 or 1.
+    Bool,
+    /// A named type that any bytes are valid for.
+    Opaque,
+    /// A type of the user's own, of which nothing is known.
+    Foreign,
+    /// A device address.
+    Pointer(fn() -> TypeInfo),
+    /// Elements without gaps.
+    Array(Box<TypeInfo>),
+    /// Fields and padding.
+    Record(Vec<Field>),
+    /// An integer with these named values.
+    Enum(&'static [(&'static str, i128)]),
+}
+
+/// A field of a generated struct: its name, its C++ type, its offset and its Rust type.
+pub struct Field(pub &'static str, pub &'static str, pub usize, pub TypeInfo);
+
+impl TypeInfo {
+    /// Describes `T`, which C++ spells `spelling`.
+    pub fn new<T>(spelling: &str, shape: Shape) -> TypeInfo {
+        TypeInfo::generic::<T>(spelling, Vec::new(), shape)
+    }
+
+    /// Describes `T`, an instance of a template with these arguments.
+    pub fn generic<T>(pattern: &str, arguments: Vec<String>, shape: Shape) -> TypeInfo {
+        let template = Instance {
+            arguments,
+            claims: Vec::new(),
+        };
+        let spelling = template.substitute(pattern);
+        TypeInfo {
+            spelling,
+            size: size_of::<T>(),
+            align: align_of::<T>(),
+            shape,
+            template,
+        }
+    }
+
+    /// Describes a field that points to what `pointee` describes. It does not call `pointee`,
+    /// which may be the struct that holds the field.
+    pub fn pointer(pointee: fn() -> TypeInfo) -> TypeInfo {
+        TypeInfo::new::<Ptr<u8>>("void*", Shape::Pointer(pointee))
+    }
+
+    /// Describes a field of type `T`, an array of `element`.
+    pub fn array<T>(element: TypeInfo) -> TypeInfo {
+        let length = size_of::<T>() / element.size.max(1);
+        let spelling = format!("::__cuda_inline::array<{}, {length}>", element.spelling);
+        TypeInfo::new::<T>(&spelling, Shape::Array(Box::new(element)))
+    }
+
+    /// Adds a claim for this type and for each type that it holds or points to.
+    pub(crate) fn add_claims(&self, claims: &mut Vec<Claim>) {
+        let (fields, enumerators) = match &self.shape {
+            Shape::Scalar | Shape::Bool | Shape::Foreign => return,
+            Shape::Pointer(pointee) => return pointee().add_claims(claims),
+            Shape::Array(element) => return element.add_claims(claims),
+            Shape::Opaque => (&[][..], &[][..]),
+            Shape::Enum(enumerators) => (&[][..], *enumerators),
+            Shape::Record(fields) => (&fields[..], &[][..]),
+        };
+        let field = |Field(name, spelling, offset, _): &Field| FieldClaim {
+            name: name.to_string(),
+            spelling: self.template.substitute(spelling),
+            offset: *offset as u64,
+        };
+        let claim = Claim {
+            spelling: self.spelling.clone(),
+            size: self.size as u64,
+            align: Some(self.align as u64),
+            fields: fields.iter().map(field).collect(),
+            enumerators: enumerators
+                .iter()
+                .map(|(name, value)| (name.to_string(), value.to_string()))
+                .collect(),
+        };
+        if !claims.contains(&claim) {
+            claims.push(claim);
+            fields
+                .iter()
+                .for_each(|Field(.., ty)| ty.add_claims(claims));
+        }
+    }
+}
+
+/// Asks about a type from `#![map]`, which may or may not be a [`DeviceType`]: the inherent items
+/// answer if it is, and those of [`Foreign`] if not.
+pub struct Probe<T>(PhantomData<T>);
+
+#[allow(missing_docs)]
+impl<T: DeviceType> Probe<T> {
+    pub const FINGERPRINT: Option<u64> = T::FINGERPRINT;
+
+    pub fn describe() -> TypeInfo {
+        T::describe()
+    }
+}
+
+/// The answers of a [`Probe`] for any other type.
+#[allow(missing_docs)]
+pub trait Foreign {
+    const FINGERPRINT: Option<u64> = None;
+
+    fn describe() -> TypeInfo;
+}
+
+impl<T> Foreign for Probe<T> {
+    fn describe() -> TypeInfo {
+        TypeInfo::new::<T>(std::any::type_name::<T>(), Shape::Foreign)
+    }
+}
+
+/// Implements [`DeviceType`] for types without parts.
+macro_rules! device_types {
+    ($shape:ident: $($ty:ty = $spelling:expr),+ $(,)?) => {$(
+        // SAFETY: the type has no padding, and its shape says which bytes are valid.
+        unsafe impl $crate::DeviceType for $ty {
+            fn describe() -> $crate::types::TypeInfo {
+                $crate::types::TypeInfo::new::<Self>($spelling, $crate::types::Shape::$shape)
+            }
+        }
+    )+};
+}
+use device_types;
+
+device_types!(Bool: bool = "bool");
+device_types! {
+    Scalar:
+    i8 = "signed char",
+    u8 = "unsigned char",
+    i16 = "short",
+    u16 = "unsigned short",
+    i32 = "int",
+    u32 = "unsigned int",
+    i64 = "long long",
+    u64 = "unsigned long long",
+    i128 = "__int128",
+    u128 = "unsigned __int128",
+    isize = if cfg!(windows) { "long long" } else { "long" },
+    usize = if cfg!(windows) { "unsigned long long" } else { "unsigned long" },
+    f32 = "float",
+    f64 = "double",
+}
+
+// SAFETY: an array is its elements and nothing else.
+unsafe impl<T: DeviceType, const N: usize> DeviceType for [T; N] {
+    fn describe() -> TypeInfo {
+        TypeInfo::array::<Self>(T::describe())
+    }
+}
+
+// SAFETY: it is one integer.
+unsafe impl<T: DeviceType> DeviceType for Ptr<T> {
+    fn describe() -> TypeInfo {
+        let spelling = format!("{}*", T::describe().spelling);
+        TypeInfo::new::<Self>(&spelling, Shape::Pointer(T::describe))
+    }
+}

@@ -1,0 +1,57 @@
+//! Floating-point types of 16 and 8 bits: the ones that cudarc and candle use.
+
+#![allow(non_camel_case_types)]
+
+#[cfg(feature = "f8")]
+pub use float8::{F8E4M3, F8E5M2};
+#[cfg(feature = "f16")]
+pub use half::{bf16, f16};
+
+use super::vector::vector;
+
+#[cfg(feature = "f16")]
+vector!(half2 = "::__half2", f16, x y, 4);
+#[cfg(feature = "f16")]
+vector!(bfloat162 = "::__nv_bfloat162", bf16, x y, 4);
+
+#[cfg(feature = "f16")]
+super::device_types!(Opaque: f16 = "::__half", bf16 = "::__nv_bfloat16");
+#[cfg(feature = "f8")]
+super::device_types!(Opaque: F8E4M3 = "::__nv_fp8_e4m3", F8E5M2 = "::__nv_fp8_e5m2");
+
+#[cfg(not(feature = "f16"))]
+mod without_f16 {
+    super::vector!(f16_needs_the_f16_feature = "::__half", u16, bits);
+    super::vector!(bf16_needs_the_f16_feature = "::__nv_bfloat16", u16, bits);
+    super::vector!(half2_needs_the_f16_feature = "::__half2", u32, bits);
+    super::vector!(
+        bfloat162_needs_the_f16_feature = "::__nv_bfloat162",
+        u32,
+        bits
+    );
+}
+
+#[cfg(not(feature = "f8"))]
+mod without_f8 {
+    super::vector!(e4m3_needs_the_f8_feature = "::__nv_fp8_e4m3", u8, bits);
+    super::vector!(e5m2_needs_the_f8_feature = "::__nv_fp8_e5m2", u8, bits);
+}
+
+/// The names that generated code uses. Without its feature, a type is replaced by one of the same
+/// layout whose name says what to do, so that the block's other kernels still work.
+#[doc(hidden)]
+pub mod stand_in {
+    #[cfg(not(feature = "f8"))]
+    pub use super::without_f8::{
+        e4m3_needs_the_f8_feature as E4m3, e5m2_needs_the_f8_feature as E5m2,
+    };
+    #[cfg(not(feature = "f16"))]
+    pub use super::without_f16::{
+        bf16_needs_the_f16_feature as Bf16, bfloat162_needs_the_f16_feature as Bf16x2,
+        f16_needs_the_f16_feature as F16, half2_needs_the_f16_feature as F16x2,
+    };
+    #[cfg(feature = "f8")]
+    pub use super::{F8E4M3 as E4m3, F8E5M2 as E5m2};
+    #[cfg(feature = "f16")]
+    pub use super::{bf16 as Bf16, bfloat162 as Bf16x2, f16 as F16, half2 as F16x2};
+}
