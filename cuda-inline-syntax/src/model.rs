@@ -59,6 +59,8 @@ pub enum Entity {
     Variable(Template, Typed, Option<Span>),
     /// A `constexpr` function: its result type, its parameters and its body.
     Function(Template, Span, Span, Span),
+    /// A device function, which is only ever spelled.
+    Opaque,
     /// Another name for what a path names.
     Using(Span),
 }

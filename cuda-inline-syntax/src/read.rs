@@ -21,8 +21,10 @@ pub struct Reading {
 
 /// Reads a block. Whatever is wrong with it is in [`Unit::errors`], beside what could be read.
 pub fn read(input: &Input) -> Unit {
+    let sources = Sources::new(input);
     let mut reader = Reader {
-        sources: Sources::new(input),
+        findings: Findings::new(&sources),
+        sources,
         ..Reader::default()
     };
     let readings = reader.read_for_all_targets(input);
@@ -107,11 +109,18 @@ impl Reader {
             );
         }
         std::mem::swap(&mut self.model.symbols, &mut self.sources.symbols);
+        let has_host_headers = !self.findings.skipped_includes.is_empty();
+        let device_text_end = if has_host_headers {
+            0
+        } else {
+            self.sources.files[0].end()
+        };
         let parsed = parse(
             &mut self.model,
             &mut self.known,
             span,
             expansion.pack_pragmas,
+            device_text_end,
         );
         std::mem::swap(&mut self.model.symbols, &mut self.sources.symbols);
         if let Some(at) = parsed.too_deep {

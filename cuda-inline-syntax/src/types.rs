@@ -41,7 +41,7 @@ pub struct Qualifiers {
     pub is_restrict: bool,
 }
 
-/// An arithmetic type. `int64_t` is `LongLong`, as in the header shims.
+/// An arithmetic type. `int64_t` and `intptr_t` are `LongLong`, as in the header shims.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Scalar {
@@ -59,9 +59,9 @@ pub enum Scalar {
     UnsignedLongLong,
     Int128,
     UnsignedInt128,
-    /// `size_t` and `uintptr_t`.
+    /// `size_t`.
     Size,
-    /// `ptrdiff_t`, `intptr_t` and `ssize_t`.
+    /// `ptrdiff_t` and `ssize_t`.
     PtrDiff,
     Float,
     Double,

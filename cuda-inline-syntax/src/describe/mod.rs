@@ -5,7 +5,7 @@ mod merge;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use crate::model::{Model, Naming, ScopeId};
+use crate::model::{Entity, Model, Naming, ScopeId};
 use crate::preprocess::Findings;
 use crate::query::Knowledge;
 use crate::read::Reading;
@@ -37,7 +37,7 @@ pub fn describe(
         slices: &slices,
         memory: Memory::default(),
     };
-    describer.evaluate_enumerators();
+    describer.evaluate_in_order();
     let enums = model
         .named_enums
         .iter()
@@ -98,23 +98,25 @@ impl Describer<'_> {
         Resolver::new(self.model, &mut self.memory)
     }
 
-    /// Works through the enumerators in order, so that a long chain of them never nests deeply.
-    fn evaluate_enumerators(&mut self) {
-        for (id, declared) in self
+    /// Works through the constants and aliases in order, so that a long chain never nests deeply.
+    fn evaluate_in_order(&mut self) {
+        let plain = self
             .model
-            .enums
+            .entries
             .iter()
-            .enumerate()
-            .filter(|(_, declared)| !self.model.scopes[declared.scope].is_templated)
-        {
-            for index in (0..declared.enumerators.len())
-                .filter(|&index| declared.enumerators[index].step == 0)
-            {
-                // One that cannot be worked out is left out when its enum is described.
-                let _ = self
-                    .resolver()
-                    .enumerator(id, index, &Context::new(declared.scope));
+            .filter(|((scope, _), _)| !self.model.scopes[*scope].is_templated);
+        let mut entries: Vec<_> = plain
+            .flat_map(|((scope, _), entries)| entries.iter().map(|entry| (entry, *scope)))
+            .collect();
+        entries.retain(|(entry, _)| match &entry.entity {
+            Entity::Alias(template, _) | Entity::Variable(template, _, Some(_)) => {
+                template.is_empty()
             }
+            other => matches!(other, Entity::Enumerator(..)),
+        });
+        entries.sort_by_key(|(entry, _)| entry.since);
+        for (entry, scope) in entries {
+            self.resolver().remember(entry, scope);
         }
     }
 

@@ -12,7 +12,8 @@ const MATH_FUNCTIONS: &str = "abs acos acosh asin asinh atan atan2 atanh cbrt ce
 const TYPE_TRAITS: &str = "integral_constant bool_constant true_type false_type conditional \
     enable_if void common_type decay make_signed make_unsigned underlying_type remove_cv \
     remove_const remove_volatile remove_reference remove_pointer remove_cvref remove_extent \
-    add_const add_pointer alignment_of conjunction disjunction negation";
+    add_const add_volatile add_cv add_lvalue_reference add_rvalue_reference \
+    remove_all_extents rank extent type_identity invoke_result add_pointer alignment_of conjunction disjunction negation";
 
 /// The standard header that a global name, in use under nvcc without an include, comes from.
 pub fn header_of(name: &str) -> Option<&'static str> {
@@ -23,7 +24,9 @@ pub fn header_of(name: &str) -> Option<&'static str> {
                 .any(|part| name.contains(part))
     };
     Some(match name {
-        "uint" | "ushort" | "ulong" | "RAND_MAX" | "EXIT_SUCCESS" | "EXIT_FAILURE" => "stdlib.h",
+        "uint" | "ushort" | "ulong" | "ssize_t" | "RAND_MAX" | "EXIT_SUCCESS" | "EXIT_FAILURE" => {
+            "stdlib.h"
+        }
         "offsetof" | "max_align_t" | "nullptr_t" => "stddef.h",
         "INFINITY" | "NAN" | "HUGE_VAL" | "HUGE_VALF" | "MAXFLOAT" | "M_E" | "M_LOG2E"
         | "M_LOG10E" | "M_LN2" | "M_LN10" | "M_PI" | "M_PI_2" | "M_PI_4" | "M_1_PI" | "M_2_PI"
@@ -36,8 +39,7 @@ pub fn header_of(name: &str) -> Option<&'static str> {
             return listed(known, &name[4..]).then_some("float.h");
         }
         _ if name.ends_with("_t") && (name.starts_with("int") || name.starts_with("uint")) => {
-            return (types::named(name).is_some() || name.contains("int_fast"))
-                .then_some("stdint.h");
+            return types::named(name).map(|_| "stdint.h");
         }
         _ => types::limit(name).map(|_| {
             if is_sized(name) {
@@ -56,7 +58,7 @@ pub fn header_of_std(name: &str) -> Option<&'static str> {
         .or(name.strip_suffix("_v"))
         .unwrap_or(name);
     Some(match name {
-        "size_t" | "ptrdiff_t" => "stddef.h",
+        "size_t" | "ptrdiff_t" | "nullptr_t" | "max_align_t" => "cstddef",
         "min" | "max" | "clamp" => "algorithm",
         "numeric_limits" => "limits",
         "move"
@@ -67,16 +69,19 @@ pub fn header_of_std(name: &str) -> Option<&'static str> {
         | "make_pair"
         | "integer_sequence"
         | "index_sequence"
+        | "index_sequence_for"
+        | "exchange"
         | "make_index_sequence"
         | "make_integer_sequence" => "utility",
         "array" => "array",
         "initializer_list" => "initializer_list",
-        "printf" => "stdio.h",
-        "memcpy" | "memset" => "string.h",
-        "malloc" | "free" => "stdlib.h",
+        "printf" => "cstdio",
+        "memcpy" | "memset" => "cstring",
+        "malloc" | "free" => "cstdlib",
         _ if name.starts_with("is_") || listed(TYPE_TRAITS, trait_name) => "type_traits",
-        _ if is_math_function(name) => "math.h",
-        _ => return header_of(name),
+        _ if is_math_function(name) => "cmath",
+        _ if header_of(name) == Some("stdint.h") => "cstdint",
+        _ => return None,
     })
 }
 

@@ -27,18 +27,26 @@ pub fn named(name: &str) -> Option<Type> {
 fn scalar(name: &str) -> Option<Scalar> {
     use Scalar::*;
     Some(match name {
-        "size_t" | "uintptr_t" => Size,
-        "ptrdiff_t" | "intptr_t" | "ssize_t" => PtrDiff,
-        "int8_t" | "int_least8_t" => SignedChar,
-        "uint8_t" | "uint_least8_t" | "uchar" | "__nv_fp8_storage_t" => UnsignedChar,
-        "int16_t" | "int_least16_t" => Short,
-        "uint16_t" | "uint_least16_t" | "ushort" | "__nv_fp8x2_storage_t" => UnsignedShort,
-        "int32_t" | "int_least32_t" => Int,
-        "uint32_t" | "uint_least32_t" | "uint" | "cuuint32_t" | "__nv_fp8x4_storage_t" => {
-            UnsignedInt
+        "size_t" => Size,
+        "ptrdiff_t" | "ssize_t" => PtrDiff,
+        "int8_t" | "int_least8_t" | "int_fast8_t" => SignedChar,
+        "uint8_t" | "uint_least8_t" | "uint_fast8_t" | "uchar" | "__nv_fp8_storage_t" => {
+            UnsignedChar
         }
-        "int64_t" | "int_least64_t" | "intmax_t" => LongLong,
-        "uint64_t" | "uint_least64_t" | "uintmax_t" | "CUdeviceptr" => UnsignedLongLong,
+        "int16_t" | "int_least16_t" | "int_fast16_t" => Short,
+        "uint16_t" | "uint_least16_t" | "uint_fast16_t" | "ushort" | "__nv_fp8x2_storage_t" => {
+            UnsignedShort
+        }
+        "int32_t" | "int_least32_t" | "int_fast32_t" => Int,
+        "uint32_t"
+        | "uint_least32_t"
+        | "uint_fast32_t"
+        | "uint"
+        | "cuuint32_t"
+        | "__nv_fp8x4_storage_t" => UnsignedInt,
+        "int64_t" | "int_least64_t" | "int_fast64_t" | "intmax_t" | "intptr_t" => LongLong,
+        "uint64_t" | "uint_least64_t" | "uint_fast64_t" | "uintmax_t" | "uintptr_t"
+        | "CUdeviceptr" => UnsignedLongLong,
         "clock_t" => Long,
         "ulong" => UnsignedLong,
         "__int128_t" => Int128,

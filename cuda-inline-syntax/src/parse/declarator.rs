@@ -149,7 +149,7 @@ impl Parser<'_> {
                 sym::CONST => declarator.is_const = true,
                 word if is_specifier(word) => specifiers.add(word),
                 sym::OPEN_PAREN if specifiers.has_type => {
-                    drop(group_end.get_or_insert(stream.after(self.at)))
+                    group_end = group_end.or(Some(stream.after(self.at)));
                 }
                 _ => match stream.path(self.at) {
                     Some((_, end))

@@ -2,9 +2,10 @@
 
 use super::declarator::{Declarator, Specifiers};
 use super::{ItemKind, KernelDeclaration, Parser};
+use crate::library::names;
 use crate::model::{Entity, Template};
 use crate::symbol::{Symbol, sym};
-use crate::token::Span;
+use crate::token::{Span, Token};
 
 /// What follows a function's parameters.
 #[derive(Clone, Copy, PartialEq)]
@@ -69,14 +70,15 @@ impl Parser<'_> {
             {
                 ItemKind::Unparsed
             }
-            _ if is_constexpr => ItemKind::ConstexprFunction(
-                specifiers.span.start.max(
-                    self.model
-                        .stream
-                        .find(specifiers.span, &[sym::CONSTEXPR, sym::CONSTEVAL])
-                        .unwrap_or(0),
-                ),
-            ),
+            _ if is_constexpr => {
+                ItemKind::ConstexprFunction(self.model.stream.find(specifiers.span, &[sym::HOST]))
+            }
+            _ if (name == sym::OPERATOR || enclosing == Some(name))
+                && !specifiers.has(sym::HOST)
+                && self.is_meant_for_device(start) =>
+            {
+                ItemKind::DeviceFunction
+            }
             _ => ItemKind::HostFunction,
         };
         *self.model.stream.templates.entry(name) |= template.is_some();
@@ -95,6 +97,12 @@ impl Parser<'_> {
                 body,
             );
             self.declare(scope, name, name_at, entity);
+        } else if kind == ItemKind::DeviceFunction
+            && class.is_none()
+            && enclosing.is_none()
+            && name != sym::OPERATOR
+        {
+            self.declare(scope, name, name_at, Entity::Opaque);
         }
         if is_kernel {
             let (span, has_body) = (Span::new(start, self.at), matches!(ending, Ending::Body(_)));
@@ -116,6 +124,18 @@ impl Parser<'_> {
         );
         item.is_out_of_line = class.is_some() && !is_kernel;
         item.is_implicit |= is_found_by_language && class.is_none() && !is_kernel;
+    }
+
+    /// Whether an operator, constructor or destructor without `__device__` has merely lost it.
+    /// These are used without being named, so blanking one could change a kernel unnoticed.
+    fn is_meant_for_device(&self, start: usize) -> bool {
+        let tokens = self.model.stream.slice(Span::new(start, self.at));
+        let is_for_host = |token: &Token| {
+            matches!(token.symbol, sym::LAUNCH | sym::STD)
+                || names::is_device_runtime(self.model.symbols.text(token.symbol))
+        };
+        self.model.stream.token(start).start < self.device_text_end
+            && !tokens.iter().any(is_for_host)
     }
 
     /// Records what a method means for its class's layout. Host methods are blanked, and so mean

@@ -22,7 +22,7 @@ use pack::Packing;
 use crate::limits::MAX_SCOPE_DEPTH;
 use crate::model::{Definition, Entity, Entry, Model, Scope, ScopeId, Typed};
 use crate::symbol::{Symbol, sym};
-use crate::token::{Kind, Span};
+use crate::token::{Kind, Offset, Span};
 
 /// The types that earlier readings declared.
 #[derive(Debug, Default)]
@@ -57,13 +57,16 @@ struct Parser<'a> {
     device_methods: HashSet<(Symbol, Symbol)>,
     packing: Packing,
     nameless_types: usize,
+    device_text_end: Offset,
 }
 
+/// Parses one reading. The text before `device_text_end` was written for the device alone.
 pub fn parse(
     model: &mut Model,
     known: &mut KnownTypes,
     span: Span,
     pack_pragmas: Vec<(usize, String)>,
+    device_text_end: Offset,
 ) -> Parsed {
     let scope = model.scopes.len();
     model.scopes.push(Scope::default());
@@ -84,6 +87,7 @@ pub fn parse(
         device_methods: HashSet::new(),
         packing: Packing::new(span.start, pack_pragmas),
         nameless_types: 0,
+        device_text_end,
     };
     parser.declarations();
     parser.parsed

@@ -75,7 +75,19 @@ impl Preprocessor<'_> {
     pub(super) fn define(&mut self, tokens: &[Token]) -> Outcome<Symbol> {
         match tokens {
             [name, rest @ ..] if name.kind == Kind::Word && name.symbol != sym::DEFINED => {
-                self.set(name.symbol, Some(Rc::new(Macro::parse(rest)?)));
+                // Under `#ifdef __NVCC__` such a macro marks device code, and under NVRTC, which
+                // needs no mark, it is empty. The parser still needs to see the mark.
+                let lost_mark = self.findings.device_marks.has(name.symbol)
+                    && rest.iter().all(|token| {
+                        matches!(token.symbol, sym::INLINE | sym::STATIC | sym::CONSTEXPR)
+                    });
+                let mark = [Token::new(Kind::Word, sym::DEVICE)];
+                let definition = if lost_mark {
+                    Macro::parse(&[&mark, rest].concat())
+                } else {
+                    Macro::parse(rest)
+                };
+                self.set(name.symbol, Some(Rc::new(definition?)));
                 Ok(name.symbol)
             }
             _ => Err("a macro's definition must start with its name".into()),
@@ -119,7 +131,17 @@ impl Preprocessor<'_> {
                 end.tokens.end == cursor.tokens.len() && end.tokens.start > cursor.at
             });
         if has_value && !guards_file {
-            self.findings.tunable.insert(name);
+            self.note_tunable(name);
+        }
+    }
+
+    pub(super) fn note_tunable(&mut self, name: Symbol) {
+        self.findings.tunable.insert(name);
+        if let Some(Some(definition)) = self.macros.get(name)
+            && let [default] = definition.body[..]
+        {
+            self.findings.tunable_words.insert((name, default.symbol));
+            *self.is_tunable_default.entry(default.symbol) = true;
         }
     }
 
@@ -161,26 +183,15 @@ impl Preprocessor<'_> {
     }
 
     fn pragma(&mut self, file: usize, operands: &[Token]) {
-        let symbols = &self.sources.symbols;
-        let word = |index: usize| {
-            operands
-                .get(index)
-                .map_or("", |token| symbols.text(token.symbol))
-        };
-        match (word(0), symbols.find(word(2).trim_matches('"'))) {
-            ("once", _) => drop(self.included_once.insert(file)),
-            ("pack", _) => {
+        // NVRTC ignores `push_macro` and `pop_macro`, so they are ignored here too.
+        match operands
+            .first()
+            .map(|word| self.sources.symbols.text(word.symbol))
+        {
+            Some("once") => drop(self.included_once.insert(file)),
+            Some("pack") => {
                 let text = print_as_written(&self.expand_alone(operands), &self.sources.symbols);
                 self.pack_pragmas.push((self.emitted, text));
-            }
-            ("push_macro", Some(name)) => self
-                .pushed
-                .entry(name)
-                .push(self.macros.get(name).cloned().flatten()),
-            ("pop_macro", Some(name)) => {
-                if let Some(definition) = self.pushed.entry(name).pop() {
-                    self.set(name, definition);
-                }
             }
             _ => {}
         }

@@ -314,6 +314,13 @@ impl Preprocessor<'_> {
         self.spend(text.len() + 32);
         if let Some(first) = tokens.first_mut() {
             (first.follows_space, first.starts_line) = (left.follows_space, false);
+            for (varying, fixed, is_prefix) in [(right, left, true), (left, right, false)] {
+                if self.is_tunable_default.has(varying.symbol) {
+                    self.findings
+                        .tunable_pastes
+                        .insert((first.symbol, fixed.symbol, is_prefix));
+                }
+            }
         }
         tokens
     }

@@ -19,7 +19,7 @@ use crate::lex::lex;
 use crate::library::headers::PREDEFINED;
 use crate::limits::MAX_EXPANDED_TOKENS;
 use crate::source::Sources;
-use crate::symbol::{BySymbol, Symbol, sym};
+use crate::symbol::{BySymbol, Symbol, is_specifier, sym};
 use crate::target::{Target, Targets};
 use crate::token::{Offset, Token};
 use crate::{Input, MacroFlag};
@@ -28,12 +28,40 @@ use crate::{Input, MacroFlag};
 #[derive(Debug, Default)]
 pub struct Findings {
     pub tunable: BTreeSet<Symbol>,
+    /// Each tunable macro whose default is one word or number, with that default.
+    pub tunable_words: BTreeSet<(Symbol, Symbol)>,
+    /// What was pasted from such a default and a fixed part: the result, that part, and whether it
+    /// came first.
+    pub tunable_pastes: BTreeSet<(Symbol, Symbol, bool)>,
     pub fixed: BTreeMap<Symbol, Offset>,
     pub skipped_includes: Vec<String>,
     /// The headers whose macros conditions use.
     pub implied_headers: BTreeSet<&'static str>,
+    /// The macros that some branch defines as `__device__`, perhaps with other specifiers.
+    device_marks: BySymbol<bool>,
     /// The targets on which each condition holds.
     conditions: HashMap<Vec<Symbol>, Targets>,
+}
+
+impl Findings {
+    pub fn new(sources: &Sources) -> Findings {
+        let mut findings = Findings::default();
+        for file in &sources.files {
+            for directive in file
+                .directives
+                .iter()
+                .filter(|directive| directive.name == sym::DEFINE)
+            {
+                if let [name, body @ ..] = directive.operands(&file.tokens)
+                    && body.iter().all(|token| is_specifier(token.symbol))
+                {
+                    *findings.device_marks.entry(name.symbol) |=
+                        body.iter().any(|token| token.symbol == sym::DEVICE);
+                }
+            }
+        }
+        findings
+    }
 }
 
 /// The result of preprocessing for one target.
@@ -70,7 +98,8 @@ struct Preprocessor<'a> {
     target: Target,
     macros: BySymbol<Option<Rc<Macro>>>,
     states: BySymbol<MacroState>,
-    pushed: BySymbol<Vec<Option<Rc<Macro>>>>,
+
+    is_tunable_default: BySymbol<bool>,
     cursors: Vec<Cursor>,
     frames: Vec<Frame>,
     floors: Vec<usize>,
@@ -100,7 +129,8 @@ pub fn preprocess(
         target,
         macros: BySymbol::default(),
         states: BySymbol::default(),
-        pushed: BySymbol::default(),
+
+        is_tunable_default: BySymbol::default(),
         cursors: Vec::new(),
         frames: Vec::new(),
         floors: Vec::new(),
@@ -153,8 +183,9 @@ impl Preprocessor<'_> {
             match flag {
                 MacroFlag::Define(text) => {
                     let (name, value) = text.split_once('=').unwrap_or((text, "1"));
-                    let defined = self.define_from(&format!("{name} {value}"));
-                    self.findings.tunable.extend(defined);
+                    if let Some(name) = self.define_from(&format!("{name} {value}")) {
+                        self.note_tunable(name);
+                    }
                 }
                 MacroFlag::Undefine(name) => {
                     if let Some(name) = self.sources.symbols.find(name.trim()) {

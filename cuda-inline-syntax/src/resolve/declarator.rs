@@ -177,7 +177,7 @@ impl Resolver<'_> {
 }
 
 fn pointer_to(Qualified(pointee, mut qualifiers): Qualified) -> Outcome<Type> {
-    qualifiers.is_restrict &= matches!(pointee, Type::Pointer(..));
+    qualifiers.is_restrict &= matches!(pointee, Type::Pointer(..) | Type::Array(..));
     let pointer = match pointee {
         Type::Unknown { spelling, reason } if reason == FUNCTION => Type::Unknown {
             spelling: spelling + "*",

@@ -1,6 +1,6 @@
 //! Sizes and offsets, by the Itanium C++ ABI.
 
-use super::{Context, Resolver};
+use super::{Context, Resolver, is_dependent};
 use crate::limits::MAX_TYPE_BYTES;
 use crate::model::{Definition, FieldDeclaration};
 use crate::symbol::sym;
@@ -75,7 +75,7 @@ impl Resolver<'_> {
                     ..element
                 })
             }
-            Type::Record(record, arguments) => {
+            Type::Record(record, arguments) if !is_dependent(ty) => {
                 if let Some(known) = self.memory.shapes.get(ty) {
                     return Ok(known.clone());
                 }
@@ -90,7 +90,9 @@ impl Resolver<'_> {
                 self.memory.shapes.insert(ty.clone(), shape.clone());
                 Ok(shape)
             }
-            Type::Parameter(_) => Err("it depends on a template parameter".into()),
+            Type::Parameter(_) | Type::Record(..) => {
+                Err("it depends on a template parameter".into())
+            }
             Type::Unknown { reason, .. } => Err(reason.clone()),
         }
     }
@@ -139,6 +141,8 @@ impl Resolver<'_> {
                 })?;
         }
         let mut shape = builder.shape;
+        // In NVRTC, `__align__` on a record can lower its alignment too.
+        shape.align = attributes.align.unwrap_or(shape.align);
         let used = builder.end.div_ceil(8);
         shape.size = bounded(
             shape
@@ -187,9 +191,12 @@ impl Resolver<'_> {
         let start = if builder.is_union { 0 } else { builder.end };
         if let Some(width) = field.width {
             let width = self.constant(width, context)?.number.clamp(0, 128) as u64;
-            let unit = shape.align * 8;
-            let may_straddle = is_packed || builder.pack != u64::MAX;
-            let fits = width > 0 && (may_straddle || start % unit + width <= shape.size * 8);
+            let unit = 8 * if width == 0 {
+                shape.align.min(builder.pack)
+            } else {
+                align
+            };
+            let fits = width > 0 && (is_packed || start % unit + width <= shape.size * 8);
             builder.end = builder.end.max(
                 if fits {
                     start
@@ -311,7 +318,15 @@ impl Builder {
         } else {
             self.end / 8
         };
-        let offset = self.place(start, base.align.min(self.pack), &base);
+        let offset = self.place(
+            start,
+            if self.is_packed {
+                1
+            } else {
+                base.align.min(self.pack)
+            },
+            &base,
+        );
         if is_empty {
             self.shape.size = self.shape.size.max(offset + base.size);
         } else {

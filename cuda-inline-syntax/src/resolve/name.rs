@@ -285,7 +285,9 @@ impl<'a> Resolver<'a> {
                         Meaning::Bound(Binding::Value(value))
                     })
             }
-            Entity::Function(..) => Meaning::Functions(entries, home, written.unwrap_or_default()),
+            Entity::Function(..) | Entity::Opaque => {
+                Meaning::Functions(entries, home, written.unwrap_or_default())
+            }
             Entity::Using(path) => {
                 let (last, _) = self
                     .model
@@ -302,6 +304,21 @@ impl<'a> Resolver<'a> {
                 return self.deeper(|this| this.qualified(outer, segment, context));
             }
         })
+    }
+
+    /// Works out what an entry means now, for [`Memory`](super::Memory) to have later.
+    pub fn remember(&mut self, entry: &'a Entry, scope: ScopeId) {
+        let segment = Segment {
+            at: entry.since,
+            arguments: None,
+            wants_tag: false,
+        };
+        // A failure comes up again, with its reason, if a signature needs this.
+        let _ = self.entity(
+            (std::slice::from_ref(entry), Context::new(scope)),
+            segment,
+            &Context::new(scope),
+        );
     }
 
     pub(super) fn enum_type(&self, id: usize) -> Outcome<Type> {

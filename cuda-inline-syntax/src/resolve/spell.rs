@@ -15,12 +15,9 @@ impl Resolver<'_> {
                 "unsigned long long".into()
             }
             Type::Library(library) => format!("::{}", library.name),
-            Type::Pointer(pointee, qualifiers) => {
-                format!("{}{}*", self.spell(pointee), suffix(*qualifiers))
-            }
+            Type::Pointer(pointee, qualifiers) => self.spell_with(pointee, *qualifiers) + "*",
             Type::Array(element, length) => {
-                let length = self.spell_binding(&self.to_binding(length), None);
-                format!("::__cuda_inline::array<{}, {length}>", self.spell(element))
+                self.spell_array(element, length, Qualifiers::default())
             }
             Type::Record(record, arguments) => self.spell_record(*record, arguments),
             Type::Enum(index) => {
@@ -39,7 +36,25 @@ impl Resolver<'_> {
     }
 
     pub(super) fn spell_qualified(&mut self, Qualified(ty, qualifiers): &Qualified) -> String {
-        self.spell(ty) + &suffix(*qualifiers)
+        self.spell_with(ty, *qualifiers)
+    }
+
+    fn spell_with(&mut self, ty: &Type, qualifiers: Qualifiers) -> String {
+        match ty {
+            // NVRTC lets an alias for an array be `const`, but not `__restrict__`.
+            Type::Array(element, length) if qualifiers.is_restrict => {
+                self.spell_array(element, length, qualifiers)
+            }
+            _ => self.spell(ty) + &suffix(qualifiers),
+        }
+    }
+
+    fn spell_array(&mut self, element: &Type, length: &Argument, qualifiers: Qualifiers) -> String {
+        let length = self.spell_binding(&self.to_binding(length), None);
+        format!(
+            "::__cuda_inline::array<{}, {length}>",
+            self.spell_with(element, qualifiers)
+        )
     }
 
     /// A scope, ready for `::name` to follow.

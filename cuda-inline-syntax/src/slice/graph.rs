@@ -3,11 +3,11 @@
 //! References go by name alone, so a use of one overload keeps them all. Each name is a vertex of
 //! its own between its users and its declarations, which keeps the edges linear in the text.
 
-use super::host::{HostOnly, really_names};
+use super::host::{HostOnly, Selector, really_names};
 use super::node::Nodes;
 use crate::parse::ItemKind;
 use crate::source::Sources;
-use crate::symbol::{Symbol, sym};
+use crate::symbol::{BySymbol, Symbol, sym};
 
 /// The vertices are the nodes, then the symbols, then two more.
 #[derive(Clone, Debug, Default)]
@@ -41,96 +41,147 @@ impl Graph {
             edges: vec![Vec::new(); node_count + nodes.model.symbols.count() + 2],
             node_count,
         };
-        for (index, node) in nodes.list.iter().enumerate() {
-            let item = node.item;
-            let is_device_code = matches!(
-                item.kind,
-                ItemKind::DeviceFunction | ItemKind::DeviceVariable
-            );
-            let has_host_class =
-                item.is_out_of_line && item.names.iter().any(|&name| host.names.has(name));
-            let is_wanted = !host.nodes[index] || (is_device_code && !has_host_class);
-            let mut from = Vec::new();
-            match node.owner {
-                Some(owner) if is_wanted || item.kind == ItemKind::Unparsed => from.push(owner),
-                None if is_wanted && !matches!(item.kind, ItemKind::Kernel | ItemKind::Open) => {
-                    from.extend(item.names.iter().map(|&name| graph.name(name)));
-                    from.extend((item.is_implicit && !host.nodes[index]).then(|| graph.implicit()));
-                    from.extend((item.kind == ItemKind::Record).then(|| graph.records()));
+        for index in 0..node_count {
+            graph.link_declaration(nodes, host, index);
+        }
+        let mut host_members: BySymbol<Vec<usize>> = BySymbol::default();
+        for (index, node) in nodes
+            .list
+            .iter()
+            .enumerate()
+            .filter(|(index, node)| node.owner.is_some() && host.nodes[*index])
+        {
+            for &name in &node.item.names {
+                match node.item.kind {
+                    ItemKind::HostFunction
+                        if node.file == 0 && nodes.members.all(name).len() <= MOST_NAMESAKES =>
+                    {
+                        host_members.entry(name).push(index)
+                    }
+                    // Nothing but its name says whether such a member is used.
+                    ItemKind::Alias | ItemKind::Constant | ItemKind::ConstexprFunction(_) => {
+                        let name = graph.name(name);
+                        graph.edges[name].push(index);
+                    }
+                    _ => {}
                 }
-                _ => {}
             }
-            from.into_iter()
-                .for_each(|from| graph.edges[from].push(index));
+        }
+        for index in 0..node_count {
             graph.link_uses(nodes, host, index);
+            graph.link_host_methods(nodes, &host_members, index);
         }
         graph.link_macros(sources);
         graph
     }
 
+    /// Adds the edges that lead to a node.
+    fn link_declaration(&mut self, nodes: &Nodes, host: &HostOnly, index: usize) {
+        let node = &nodes.list[index];
+        let item = node.item;
+        let is_device_code = matches!(
+            item.kind,
+            ItemKind::DeviceFunction | ItemKind::DeviceVariable
+        );
+        let is_wanted = !host.nodes[index] || is_device_code;
+        let mut from = Vec::new();
+        match (node.owner, host.selectors[index]) {
+            (Some(owner), _) => {
+                from.extend((is_wanted || item.kind == ItemKind::Unparsed).then_some(owner))
+            }
+            (_, Some(Selector::Declared(name))) => from.extend(
+                nodes
+                    .named
+                    .all(name)
+                    .iter()
+                    .find(|&&other| !nodes.is_secondary(other)),
+            ),
+            (_, None) if is_wanted && !matches!(item.kind, ItemKind::Kernel | ItemKind::Open) => {
+                let is_host_code = |&name: &Symbol| {
+                    host.names.has(name)
+                        && matches!(
+                            nodes.kind(nodes.named.all(name)[0]),
+                            ItemKind::HostFunction | ItemKind::HostVariable
+                        )
+                };
+                let is_surely_host = || {
+                    host.nodes[index]
+                        && (host.is_direct[index] || node.mentions.names.iter().any(is_host_code))
+                };
+                from.extend(item.names.iter().map(|&name| self.name(name)));
+                from.extend((item.is_implicit && !is_surely_host()).then(|| self.implicit()));
+                from.extend((item.kind == ItemKind::Record).then(|| self.records()));
+            }
+            _ => {}
+        }
+        from.into_iter()
+            .for_each(|from| self.edges[from].push(index));
+    }
+
     fn link_uses(&mut self, nodes: &Nodes, host: &HostOnly, index: usize) {
         let node = &nodes.list[index];
         let mentions = &node.mentions;
-        let mut edges: Vec<usize> = mentions
-            .names
-            .iter()
-            .chain(&mentions.possible)
-            .map(|&name| self.name(name))
-            .collect();
+        let named = || mentions.names.iter().chain(&mentions.possible);
+        let mut edges: Vec<usize> = named().map(|&name| self.name(name)).collect();
         let is_function = matches!(
             node.item.kind,
             ItemKind::Kernel | ItemKind::DeviceFunction | ItemKind::Record
         );
         if mentions.may_name_kernel || !is_function {
-            let named = mentions
-                .names
-                .iter()
-                .chain(&mentions.possible)
-                .filter(|name| !node.item.names.contains(name));
-            edges.extend(
-                named
-                    .flat_map(|&name| nodes.named.all(name))
-                    .filter(|&&target| nodes.kind(target) == ItemKind::Kernel),
-            );
+            let others = named()
+                .filter(|name| !node.item.names.contains(name))
+                .flat_map(|&name| nodes.named.all(name));
+            edges.extend(others.filter(|&&target| nodes.kind(target) == ItemKind::Kernel));
         }
-        // Host code is kept where device code needs it, so that the compiler says what is wrong.
+        for &name in &mentions.members {
+            let members = nodes.members.all(name).iter().take(MOST_NAMESAKES);
+            edges.extend(members.filter(|&&member| {
+                host.nodes[member] && matches!(nodes.kind(member), ItemKind::ConstexprFunction(_))
+            }));
+        }
+        // What was taken for host code is kept where device code needs it: either that was wrong, or
+        // the compiler will say what is.
         for &name in mentions.names.iter().filter(|&&name| host.names.has(name)) {
             edges.extend(nodes.named.all(name).iter().filter(|&&target| {
-                let (kind, target) = (nodes.kind(target), &nodes.list[target]);
-                let is_host_code = matches!(kind, ItemKind::HostFunction | ItemKind::HostVariable);
-                (!is_host_code || (target.file == 0 && !target.item.is_out_of_line))
+                let (kind, declared) = (nodes.kind(target), &nodes.list[target]);
+                let may_stay = match kind {
+                    ItemKind::HostFunction => !declared.item.is_out_of_line,
+                    ItemKind::HostVariable => !declared.item.is_out_of_line && declared.file == 0,
+                    _ => true,
+                };
+                may_stay
+                    && host.selectors[target].is_none()
                     && really_names(nodes, index, name, kind)
             }));
         }
-        for &name in mentions.names.iter().chain(&mentions.members) {
-            let members = nodes.members.all(name);
-            if members.len() > MOST_NAMESAKES || !members.iter().all(|&member| host.nodes[member]) {
-                continue;
-            }
-            edges.extend(members.iter().filter(|&&member| {
-                let Some(owner) = nodes.list[member].owner else {
-                    return false;
-                };
-                let knows_class = node.owner == Some(owner)
-                    || index == owner
-                    || nodes.list[owner]
-                        .item
-                        .names
-                        .iter()
-                        .take(2)
-                        .any(|class| mentions.names.contains(class));
-                match nodes.kind(member) {
-                    ItemKind::HostFunction => {
-                        let is_call = mentions.members.contains(&name)
-                            && !nodes.list[owner].item.names.contains(&name);
-                        nodes.list[member].file == 0 && knows_class && is_call
-                    }
-                    ItemKind::HostVariable => false,
-                    _ => true,
-                }
-            }));
-        }
         self.edges[index].append(&mut edges);
+    }
+
+    /// Keeps a method of the root text that device code calls but that lacks `__device__`.
+    fn link_host_methods(
+        &mut self,
+        nodes: &Nodes,
+        host_methods: &BySymbol<Vec<usize>>,
+        index: usize,
+    ) {
+        let node = &nodes.list[index];
+        for &name in node
+            .mentions
+            .members
+            .iter()
+            .filter(|&&name| host_methods.all(name).len() == nodes.members.all(name).len())
+        {
+            let knows_class = |&&method: &&usize| {
+                nodes.list[method].owner.is_some_and(|owner| {
+                    let class = nodes.list[owner].item.names.first();
+                    node.owner == Some(owner)
+                        || class.is_some_and(|class| {
+                            *class != name && node.mentions.names.contains(class)
+                        })
+                })
+            };
+            self.edges[index].extend(host_methods.all(name).iter().filter(knows_class));
+        }
     }
 
     /// A macro leads to the names in all its definitions, since another target or a run-time define
@@ -174,7 +225,7 @@ impl Graph {
     }
 }
 
-/// How many host members of one name are worth telling apart for an error message's sake.
+/// How many members of one name are told apart, which keeps the work linear.
 const MOST_NAMESAKES: usize = 16;
 
 fn reachable(edges: &[Vec<usize>], from: impl IntoIterator<Item = usize>) -> Vec<bool> {

@@ -13,6 +13,18 @@ pub struct HostOnly {
     pub nodes: Vec<bool>,
     /// The names that only such declarations give a meaning.
     pub names: BySymbol<bool>,
+    /// For an overload or a specialisation, the host's type that it is for.
+    pub selectors: Vec<Option<Selector>>,
+    /// Whether a node uses a host library itself, which is surer than using what may.
+    pub is_direct: Vec<bool>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Selector {
+    /// A type from a header that is left out, so that nothing can select it.
+    Foreign,
+    /// One of the user's types, with which it stays or goes.
+    Declared(Symbol),
 }
 
 pub fn find(nodes: &Nodes, has_host_headers: bool) -> HostOnly {
@@ -21,10 +33,11 @@ pub fn find(nodes: &Nodes, has_host_headers: bool) -> HostOnly {
     let mut host = HostOnly {
         nodes: vec![false; count],
         names: BySymbol::default(),
+        selectors: vec![None; count],
+        is_direct: vec![false; count],
     };
     let mut users: BySymbol<Vec<usize>> = BySymbol::default();
     let mut device_meanings: BySymbol<usize> = BySymbol::default();
-    let mut pending = Vec::new();
     for (index, node) in nodes.list.iter().enumerate() {
         if node.owner.is_none() && node.item.kind != ItemKind::Open && !nodes.is_secondary(index) {
             node.item
@@ -32,58 +45,80 @@ pub fn find(nodes: &Nodes, has_host_headers: bool) -> HostOnly {
                 .iter()
                 .for_each(|&name| *device_meanings.entry(name) += 1);
         }
-        match node.item.kind {
-            ItemKind::Kernel | ItemKind::Open | ItemKind::Close => {}
-            ItemKind::Unparsed if node.file == 0 => {}
+        host.is_direct[index] = match node.item.kind {
+            ItemKind::Kernel | ItemKind::Open | ItemKind::Close => continue,
+            ItemKind::Unparsed if node.file == 0 => continue,
             ItemKind::HostFunction
             | ItemKind::HostVariable
             | ItemKind::Instantiation
-            | ItemKind::Unparsed => pending.push(index),
+            | ItemKind::Unparsed => true,
             // With no host header, an unknown name in the root text is a typo for the compiler to find.
-            _ if uses_host_library(nodes, index, &declared, has_host_headers || node.file != 0) => {
-                pending.push(index)
-            }
-            _ => node
-                .mentions
-                .names
-                .iter()
-                .filter(|&&name| !nodes.named.all(name).is_empty())
-                .for_each(|&name| users.entry(name).push(index)),
-        }
+            _ => uses_host_library(nodes, index, &declared, has_host_headers || node.file != 0),
+        };
+        let declared_elsewhere = node
+            .mentions
+            .names
+            .iter()
+            .filter(|&&name| !nodes.named.all(name).is_empty());
+        declared_elsewhere.for_each(|&name| users.entry(name).push(index));
     }
+
+    let mut pending: Vec<usize> = (0..count).filter(|&index| host.is_direct[index]).collect();
     while let Some(index) = pending.pop() {
         if std::mem::replace(&mut host.nodes[index], true) {
             continue;
         }
         let node = &nodes.list[index];
+        let kind = node.item.kind;
         if let Some(owner) = node.owner {
-            pending.extend(Some(owner).filter(|_| {
-                matches!(
-                    node.item.kind,
-                    ItemKind::DeviceFunction | ItemKind::Unparsed
-                )
-            }));
+            let is_simply_blanked = matches!(
+                kind,
+                ItemKind::HostFunction | ItemKind::HostVariable | ItemKind::Statement
+            );
+            pending.extend((!is_simply_blanked).then_some(owner));
             continue;
         }
-        for &name in node
-            .item
-            .names
-            .iter()
-            .filter(|_| !nodes.is_secondary(index))
-        {
-            *device_meanings.entry(name) -= 1;
-            let is_function = node.item.kind == ItemKind::HostFunction;
-            if *device_meanings.entry(name) == 0
-                && !(is_function && names::is_builtin_function(nodes.text(name)))
-            {
-                *host.names.entry(name) = true;
-                pending.extend(
-                    users
-                        .all(name)
-                        .iter()
-                        .filter(|&&user| really_names(nodes, user, name, node.item.kind)),
-                );
+        let is_secondary = nodes.is_secondary(index);
+        if kind == ItemKind::DeviceFunction || (kind == ItemKind::Record && is_secondary) {
+            let selector = selector(nodes, index, &declared, &host.names);
+            host.selectors[index] = selector.filter(|&selector| {
+                selector != Selector::Foreign || (has_host_headers && node.file != 0)
+            });
+        }
+        if !is_secondary {
+            for &name in &node.item.names {
+                *device_meanings.entry(name) -= 1;
+                let is_builtin =
+                    kind == ItemKind::HostFunction && names::is_builtin_function(nodes.text(name));
+                if *device_meanings.entry(name) == 0 && !is_builtin {
+                    *host.names.entry(name) = true;
+                    pending.extend(
+                        users
+                            .all(name)
+                            .iter()
+                            .filter(|&&user| really_names(nodes, user, name, kind)),
+                    );
+                }
             }
+        } else if let (ItemKind::Record, None, [name, ..]) =
+            (kind, host.selectors[index], &node.item.names[..])
+            && !host.names.has(*name)
+        {
+            // Without a specialisation the general template would be used unnoticed, so they
+            // stay or go together.
+            let namesakes = nodes
+                .named
+                .all(*name)
+                .iter()
+                .filter(|&&other| nodes.kind(other) == ItemKind::Record);
+            pending.extend(namesakes.filter(|&&other| !host.nodes[other]));
+            *host.names.entry(*name) = true;
+            pending.extend(
+                users
+                    .all(*name)
+                    .iter()
+                    .filter(|&&user| really_names(nodes, user, *name, kind)),
+            );
         }
     }
     host
@@ -101,6 +136,50 @@ pub fn really_names(nodes: &Nodes, user: usize, name: Symbol, kind: ItemKind) ->
         ItemKind::HostVariable => !usage.perhaps_declared.contains(&name),
         _ => !usage.declared.contains(&name),
     }
+}
+
+/// The host's type that is named before a declaration's body, if one is.
+fn selector(
+    nodes: &Nodes,
+    index: usize,
+    declared: &BySymbol<bool>,
+    host_names: &BySymbol<bool>,
+) -> Option<Selector> {
+    let (stream, item) = (&nodes.model.stream, nodes.list[index].item);
+    let end = stream
+        .find(item.span, &[sym::OPEN_BRACE])
+        .unwrap_or(item.span.end);
+    let usage = nodes.usage(index);
+    let mut found = None;
+    for at in (item.span.start..end).filter(|&at| stream.token(at).is_name()) {
+        let name = stream.symbol(at);
+        let starts_path =
+            stream.symbol(at + 1) == sym::SCOPE && stream.symbol(at.wrapping_sub(1)) != sym::SCOPE;
+        let is_foreign = || match name {
+            sym::STD => names::header_of_std(nodes.model.text(at + 2)).is_none(),
+            _ => {
+                !declared.has(name)
+                    && !names::is_device_name(nodes.text(name))
+                    && !usage.unqualifying.contains(&name)
+            }
+        };
+        if starts_path && is_foreign() {
+            return Some(Selector::Foreign);
+        }
+        let is_type = || {
+            nodes.named.all(name).first().is_some_and(|&other| {
+                matches!(nodes.kind(other), ItemKind::Record | ItemKind::Alias)
+            })
+        };
+        if host_names.has(name)
+            && is_type()
+            && (item.is_out_of_line || !item.names.contains(&name))
+            && !usage.declared.contains(&name)
+        {
+            found = Some(Selector::Declared(name));
+        }
+    }
+    found
 }
 
 /// Every name that the user declares outside functions.
@@ -134,6 +213,17 @@ fn uses_host_library(
         .standard
         .iter()
         .any(|&(name, is_certain)| is_certain && names::header_of_std(nodes.text(name)).is_none())
+    {
+        return true;
+    }
+    // A class hierarchy that no kernel uses is the host's, and would not survive losing its methods.
+    if node.item.kind == ItemKind::Record
+        && nodes.model.stream.contains(node.item.span, sym::VIRTUAL)
+        && node
+            .item
+            .members
+            .iter()
+            .any(|member| member.kind == ItemKind::HostFunction)
     {
         return true;
     }

@@ -7,6 +7,7 @@ mod graph;
 mod host;
 mod mentions;
 mod node;
+mod pasting;
 mod removal;
 
 use std::collections::BTreeSet;
@@ -72,6 +73,7 @@ pub fn slice(
     let groups = chunk::groups(&nodes);
     let mut graph = Graph::new(&nodes, &host, sources);
     link_kernels(&mut graph, &nodes, readings, &items);
+    pasting::link(&mut graph, &nodes, &host, sources, findings);
     let outside = outside_uses(&nodes, &host, &graph, sources, findings, &groups, readings);
     let mutable_variables = readings
         .iter()
@@ -83,8 +85,13 @@ pub fn slice(
             .collect::<Vec<_>>()
     };
     let mut mutable = functions(&|node| {
-        node.mentions.has_mutable_static
-            && matches!(node.item.kind, ItemKind::Kernel | ItemKind::DeviceFunction)
+        match node.item.kind {
+            ItemKind::Kernel | ItemKind::DeviceFunction | ItemKind::HostFunction => {
+                node.mentions.has_mutable_static
+            }
+            // One that is kept is compiled as `__device__`.
+            kind => kind == ItemKind::HostVariable,
+        }
     });
     mutable.extend(mutable_variables.filter_map(|variable| node_at(&items, variable.name)));
     let runtime_names: BTreeSet<Symbol> = (0..model.symbols.count() as Symbol)
@@ -214,8 +221,8 @@ fn is_root(nodes: &Nodes, host: &HostOnly, index: usize) -> bool {
         ItemKind::Unparsed | ItemKind::Alias | ItemKind::Constant => {
             node.file == 0 && !host.nodes[index]
         }
-        // It has surely lost its `__global__`, and the compiler will say so.
-        ItemKind::HostFunction => node
+        // It has surely lost its `__global__` or `__device__`, and deserves to be checked.
+        ItemKind::HostFunction if node.file == 0 => node
             .mentions
             .names
             .iter()

@@ -90,12 +90,7 @@ impl<'a> Nodes<'a> {
         let extent = Some(extent)
             .filter(|extent| extent.start < extent.end && extent.end <= sources.files[file].end());
         let mut mentions = scanner.start();
-        if file == 0
-            || !matches!(
-                item.kind,
-                ItemKind::HostFunction | ItemKind::HostVariable | ItemKind::Instantiation
-            )
-        {
+        if item.kind != ItemKind::Instantiation {
             let spans = own_spans(item);
             spans
                 .iter()

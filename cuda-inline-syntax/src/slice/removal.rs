@@ -16,7 +16,7 @@ use crate::token::{Kind, Span, Token, print};
 pub fn edits(nodes: &Nodes, is_kept: &[bool], has_kept_text: &[bool]) -> Edits {
     let stream = &nodes.model.stream;
     let mut dropped: Vec<(Span, bool)> = Vec::new();
-    // NVRTC refuses a `constexpr` function that is not also `__device__`, as nvcc does not.
+    // nvcc lets device code use a `__host__ constexpr` function, which NVRTC refuses to see at all.
     let mut annotated: Vec<usize> = Vec::new();
     for &(item, node) in nodes
         .items
@@ -32,7 +32,7 @@ pub fn edits(nodes: &Nodes, is_kept: &[bool], has_kept_text: &[bool]) -> Edits {
                 _ if !is_kept[node] && nodes.list[node].extent.is_some() => {
                     dropped.push((item.span, true))
                 }
-                ItemKind::ConstexprFunction(at) => annotated.push(at),
+                ItemKind::ConstexprFunction(Some(at)) => annotated.push(at),
                 _ => {}
             }
         }

@@ -1,0 +1,135 @@
+use cuda_inline_syntax::{Input, MacroFlag};
+
+use crate::nvrtc::confirm;
+use crate::support::{input, layout, read, signatures};
+
+pub const MACROS: &str = r#"
+#define CAT_(a, b) a ## b
+#define CAT(a, b) CAT_(a, b)
+#define SUFFIX f32
+#define KERNEL(name, ...) extern "C" __global__ void name(int n, ## __VA_ARGS__) {}
+#define OPTIONAL(name, rest...) __global__ void name(short __VA_OPT__(, (rest))) {}
+#define TEXT(x) #x
+#define LATER KERNEL
+#define EMPTY
+#define JOIN(a, b, c) a ## b ## c
+typedef int self;
+#define self const self
+KERNEL(CAT(add_, SUFFIX), float* x, \
+       float* y)
+KERNEL(CAT_(raw_, SUFFIX))
+LATER(rescanned, self* p)
+KERNEL(JOIN(, gap, ), JOIN(u, , int) EMPTY)
+KERNEL(interrupted,
+#ifdef SUFFIX
+  char
+#else
+  long
+#endif
+)
+__global__ void spl\
+iced() { const char* s = R"x(")}" #define)x" TEXT("}"); char c = '}'; }
+#undef SUFFIX
+KERNEL(CAT(undefined_, SUFFIX))
+"#;
+
+#[test]
+fn macros_stamp_out_kernels() {
+    let unit = read(MACROS);
+    assert_eq!(
+        signatures(&unit),
+        [
+            "add_f32(int, float*, float*)",
+            "raw_SUFFIX(int)",
+            "rescanned(int, int const*)",
+            "gap(int, unsigned int)",
+            "interrupted(int, char)",
+            "spliced()",
+            "undefined_SUFFIX(int)"
+        ]
+    );
+    assert_eq!(
+        (
+            unit.kernels[0].name.position.line,
+            unit.kernels[0].name.position.column
+        ),
+        (13, 0)
+    );
+    confirm(&unit);
+}
+
+#[test]
+fn optional_parts_follow_the_variadic_argument() {
+    let unit = read(
+        "#define K(name, ...) __global__ void name(int __VA_OPT__(, __VA_ARGS__ (*)[2])) {}\nK(a) K(b, char)",
+    );
+    assert_eq!(
+        signatures(&unit),
+        ["a(int)", "b(int, ::__cuda_inline::array<char, 2>*)"]
+    );
+}
+
+#[test]
+fn conditions_agree_with_nvrtc() {
+    let conditions = [
+        ("1 + 2 * 3 == 7 && (8 >> 1) == 4 && 1 << 40 > 0", true),
+        ("-1 < 0u", false),
+        ("0 && 1 / 0", false),
+        ("UNDEFINED || !defined TWO || !defined(TWO)", false),
+        ("TWICE(TWO) == 4 ? 'a' == 97 : 0", true),
+        ("~0 == -1 and not false", true),
+        ("INT_MAX == 0x7fffffff && defined(CHAR_BIT)", true),
+        (
+            "defined(__CUDACC__) && defined(__CUDACC_RTC__) && __cplusplus >= 201703L",
+            true,
+        ),
+        (
+            "defined(__NVCC__) || defined(__GNUC__) || defined(__HIPCC__)",
+            false,
+        ),
+        ("defined(__device__) && defined(__has_include)", true),
+        (
+            "__has_include(<cuda_fp16.h>) && !__has_include(<vector>) && !__has_include(\"absent.h\")",
+            true,
+        ),
+    ];
+    let mut text = String::from("#include <limits.h>\n#define TWO 2\n#define TWICE(x) ((x) * 2)\n");
+    let mut expected = Vec::new();
+    for (index, (condition, holds)) in conditions.into_iter().enumerate() {
+        text += &format!(
+            "#if 0\n#elif {condition}\n__global__ void k{index}(bool) {{}}\n#else\n__global__ void k{index}() {{}}\n#endif\n"
+        );
+        expected.push(format!("k{index}({})", if holds { "bool" } else { "" }));
+    }
+    let unit = read(&text);
+    assert_eq!(signatures(&unit), expected);
+    confirm(&unit);
+}
+
+#[test]
+fn flags_define_and_undefine() {
+    let define = |text: &str| MacroFlag::Define(text.into());
+    let macros = vec![
+        define("N=3"),
+        define("ON"),
+        define("TWICE(x)=2*x"),
+        define("GONE"),
+        MacroFlag::Undefine("GONE".into()),
+    ];
+    let text = "#ifndef N\n#define N 9\n#endif\n#if !defined(M)\n#define M 5\n#endif\n#define FIXED 7\n\
+                #ifndef GONE\nstruct S { char c[TWICE(N) + ON + M]; };\n#endif";
+    let unit = cuda_inline_syntax::read(&Input {
+        macros,
+        ..input(text)
+    });
+    assert_eq!(layout(&unit, "S").unwrap().size, 12);
+    let mut tunable = unit.tunable_macros.clone();
+    tunable.sort();
+    assert_eq!(tunable, ["M", "N", "ON", "TWICE"]);
+    let fixed: Vec<_> = unit
+        .fixed_macros
+        .iter()
+        .map(|(name, position)| (&**name, position.line))
+        .collect();
+    assert_eq!(fixed, [("FIXED", 7)]);
+}
