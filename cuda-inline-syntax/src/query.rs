@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::{Mutex, PoisonError};
 
 use crate::model::Model;
-use crate::resolve::{Memory, Resolver};
+use crate::resolve::{Memory, Resolver, unknown_element};
 use crate::slice::Graph;
 use crate::{Field, Layout, Type, Unit};
 
@@ -45,6 +45,9 @@ impl Unit {
     /// The reason, as a lower-case clause, if the type is unknown or incomplete, depends on a
     /// template parameter, or cannot be copied byte by byte.
     pub fn layout(&self, ty: &Type) -> Result<Layout, String> {
+        if let Some(reason) = unknown_element(ty) {
+            return Err(reason.into());
+        }
         let shape = self.ask(|resolver| resolver.shape(ty))?;
         let field = |(name, ty, offset)| {
             let doc = self

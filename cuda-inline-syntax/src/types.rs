@@ -136,6 +136,7 @@ pub struct Layout {
     pub align: u64,
     /// A record's fields, inherited ones first, each with its offset and with template arguments
     /// substituted. `None` for other types, and for a record whose fields cannot all be named
-    /// from outside: a union, or one with bit-fields, anonymous or private members.
+    /// from outside: a union, or one with bit-fields, anonymous or private members, a function
+    /// pointer or a `std::array`.
     pub fields: Option<Vec<(crate::Field, u64)>>,
 }

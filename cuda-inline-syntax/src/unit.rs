@@ -50,8 +50,9 @@ pub struct File {
     pub name: String,
     /// The text as its author wrote it: decoded, without a BOM, with `\n` line ends.
     pub original: String,
-    /// `original` with host code blanked and local includes renamed. Whatever else remains is on
-    /// its original line, at its original byte column.
+    /// `original` with host code blanked, local includes renamed and GNU's keywords respelled.
+    /// Whatever remains is on its original line, and at its original byte column unless an include
+    /// or a macro call before it on that line was rewritten.
     pub text: String,
 }
 
@@ -78,8 +79,9 @@ pub struct Error {
 /// Whole declarations that a compile can blank when no wanted kernel needs them.
 #[derive(Clone, Debug, Default)]
 pub struct Chunk {
-    /// File indexes and byte ranges of [`File::text`]. They cover no preprocessor directive, and
-    /// overlap no other chunk's.
+    /// File indexes and byte ranges of [`File::text`]. They overlap no other chunk's, and cover no
+    /// directive but a loop's `#pragma` or an `#include` inside a declaration. A chunk that only
+    /// stands for its `needs` has none.
     pub ranges: Vec<(usize, Range<usize>)>,
     /// The chunks that this one refers to directly.
     pub needs: Vec<usize>,

@@ -1,6 +1,6 @@
 //! Matching up the kernels and variables that different readings found.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Describer;
 use crate::parse::{KernelDeclaration, VariableDeclaration};
@@ -9,7 +9,10 @@ use crate::resolve::Candidate;
 use crate::symbol::Symbol;
 use crate::target::Targets;
 use crate::token::Offset;
-use crate::{Kernel, Variable};
+use crate::{Kernel, TemplateParameter, Type, Variable};
+
+/// How many overloads a template is compared with, which keeps the work linear.
+const MOST_TWINS: usize = 64;
 
 /// A namespace and a name.
 type Key<'a> = (&'a [String], Symbol);
@@ -21,6 +24,7 @@ struct Merged<'a> {
     nodes: Vec<usize>,
     /// The last reading that defined it.
     reading: usize,
+    has_twin: bool,
     kernel: Kernel,
 }
 
@@ -51,7 +55,7 @@ impl<'a> Describer<'a> {
                 .iter()
                 .for_each(|other| companions.entry(key(other)).or_default().push(other));
             // A template may have no body but in its specialisations.
-            let mut defined: std::collections::HashSet<Key> = definitions
+            let mut defined: HashSet<Key> = definitions
                 .iter()
                 .filter(|kernel| kernel.template.is_some())
                 .map(|kernel| key(kernel))
@@ -78,18 +82,45 @@ impl<'a> Describer<'a> {
         if readings.len() > 1 {
             merged.sort_by_key(|merged| merged.kernel.name.position);
         }
+        // A prototype of one of several overloads goes with that one alone.
+        let mut own_prototypes: HashMap<(Key, Vec<Type>), Vec<&KernelDeclaration>> = HashMap::new();
+        for (name, others) in companions
+            .iter_mut()
+            .filter(|(name, _)| overloads.get(name).is_some_and(|all| all.len() > 1))
+        {
+            for prototype in others.extract_if(.., |other| other.template.is_none()) {
+                let types = self
+                    .resolver()
+                    .signature(prototype)
+                    .1
+                    .into_iter()
+                    .map(|parameter| parameter.ty);
+                own_prototypes
+                    .entry((*name, types.collect()))
+                    .or_default()
+                    .push(prototype);
+            }
+        }
         let finish = |Merged {
                           declaration,
                           targets,
                           mut nodes,
                           mut kernel,
+                          has_twin,
                           ..
-                      }| {
+                      }: Merged<'a>| {
+            let types = kernel
+                .parameters
+                .iter()
+                .map(|parameter| parameter.ty.clone());
+            let own = (!own_prototypes.is_empty())
+                .then(|| own_prototypes.get(&(key(declaration), types.collect())));
             let companions = companions
                 .get(&key(declaration))
-                .map_or(&[][..], Vec::as_slice);
+                .into_iter()
+                .chain(own.flatten())
+                .flatten();
             let companions = companions
-                .iter()
                 .filter(|other| other.template.is_some() == declaration.template.is_some());
             let prototypes: Vec<_> = companions
                 .clone()
@@ -113,6 +144,7 @@ impl<'a> Describer<'a> {
                 Candidate {
                     definition: declaration,
                     prototypes,
+                    has_twin,
                 },
                 nodes,
             )
@@ -158,6 +190,21 @@ impl<'a> Describer<'a> {
             } else {
                 earlier().find(has_same_types)
             };
+            // Templates that differ only in their `enable_if` are one kernel to a caller.
+            let kinds = |template: &Option<Vec<TemplateParameter>>| {
+                template
+                    .as_ref()
+                    .map(|all| all.iter().map(|each| each.kind.clone()).collect::<Vec<_>>())
+            };
+            if same.is_none() && template.is_some() {
+                same = overloads
+                    .iter()
+                    .copied()
+                    .take(MOST_TWINS)
+                    .filter(has_same_types)
+                    .find(|&index| kinds(&merged[index].kernel.template) == kinds(&template));
+                same.iter().for_each(|&index| merged[index].has_twin = true);
+            }
             let is_only_namesake = || {
                 reading
                     .parsed
@@ -194,6 +241,7 @@ impl<'a> Describer<'a> {
                     targets: Targets::default(),
                     nodes: Vec::new(),
                     reading: number,
+                    has_twin: false,
                     kernel,
                 });
             }

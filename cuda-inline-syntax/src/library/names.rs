@@ -27,6 +27,9 @@ pub fn header_of(name: &str) -> Option<&'static str> {
         "uint" | "ushort" | "ulong" | "ssize_t" | "RAND_MAX" | "EXIT_SUCCESS" | "EXIT_FAILURE" => {
             "stdlib.h"
         }
+        "cudaGridDependencySynchronize" | "cudaTriggerProgrammaticLaunchCompletion" => {
+            "cuda_device_runtime_api.h"
+        }
         "offsetof" | "max_align_t" | "nullptr_t" => "stddef.h",
         "INFINITY" | "NAN" | "HUGE_VAL" | "HUGE_VALF" | "MAXFLOAT" | "M_E" | "M_LOG2E"
         | "M_LOG10E" | "M_LN2" | "M_LN10" | "M_PI" | "M_PI_2" | "M_PI_4" | "M_1_PI" | "M_2_PI"
@@ -133,7 +136,7 @@ pub fn is_device_namespace(name: &str) -> bool {
 /// Whether a declaration outside any function may use this name on the device.
 pub fn is_device_name(name: &str) -> bool {
     (types::named(name).is_some() || header_of(name).is_some() || is_device_namespace(name))
-        && !matches!(name, "offsetof" | "uchar")
+        && name != "offsetof"
         || listed(
             "std NULL final cudaStream_t cudaEvent_t cudaError_t cudaArray_t",
             name,

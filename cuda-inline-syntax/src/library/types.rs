@@ -30,9 +30,7 @@ fn scalar(name: &str) -> Option<Scalar> {
         "size_t" => Size,
         "ptrdiff_t" | "ssize_t" => PtrDiff,
         "int8_t" | "int_least8_t" | "int_fast8_t" => SignedChar,
-        "uint8_t" | "uint_least8_t" | "uint_fast8_t" | "uchar" | "__nv_fp8_storage_t" => {
-            UnsignedChar
-        }
+        "uint8_t" | "uint_least8_t" | "uint_fast8_t" | "__nv_fp8_storage_t" => UnsignedChar,
         "int16_t" | "int_least16_t" | "int_fast16_t" => Short,
         "uint16_t" | "uint_least16_t" | "uint_fast16_t" | "ushort" | "__nv_fp8x2_storage_t" => {
             UnsignedShort

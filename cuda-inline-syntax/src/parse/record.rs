@@ -95,9 +95,10 @@ impl Parser<'_> {
             let declared = &mut self.model.records[record];
             match pattern.zip(suffix) {
                 Some((pattern, suffix)) => {
-                    if self.known.specialisations.insert((record, suffix)) {
-                        declared.specialisations.push((pattern, definition));
-                    }
+                    let is_new = self.known.specialisations.insert((record, suffix));
+                    declared
+                        .specialisations
+                        .extend(is_new.then_some((pattern, definition)));
                 }
                 None if declared.definition.is_none() => {
                     for (known, parameter) in declared.template.iter_mut().zip(&definition.template)

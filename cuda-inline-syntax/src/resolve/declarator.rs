@@ -7,7 +7,8 @@ use crate::token::Span;
 use crate::value::Outcome;
 use crate::{Argument, Type};
 
-pub const FUNCTION: &str = "it is a function";
+const FUNCTION: &str = "it is a function";
+pub const FUNCTION_POINTER: &str = "it is a pointer to a function";
 
 impl Resolver<'_> {
     /// The type and the name of a parameter, or of anything else that is declared in one piece.
@@ -181,7 +182,7 @@ fn pointer_to(Qualified(pointee, mut qualifiers): Qualified) -> Outcome<Type> {
     let pointer = match pointee {
         Type::Unknown { spelling, reason } if reason == FUNCTION => Type::Unknown {
             spelling: spelling + "*",
-            reason: "it is a pointer to a function".into(),
+            reason: FUNCTION_POINTER.into(),
         },
         _ => Type::Pointer(Box::new(pointee), qualifiers),
     };

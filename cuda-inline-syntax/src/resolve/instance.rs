@@ -11,6 +11,8 @@ use crate::{Instance, Parameter, Type};
 pub struct Candidate<'a> {
     pub definition: &'a KernelDeclaration,
     pub prototypes: Vec<&'a KernelDeclaration>,
+    /// Whether it also stands for templates with the same signature and other constraints.
+    pub has_twin: bool,
 }
 
 impl Resolver<'_> {
@@ -129,7 +131,7 @@ impl Resolver<'_> {
                 all.len()
                     .saturating_sub(template.len() - self.chosen_parameters(kernel)),
             );
-            if !self.meets_constraints(kernel, &context) {
+            if !candidate.has_twin && !self.meets_constraints(kernel, &context) {
                 return Err("its `enable_if` condition is false".into());
             }
             spelling += &format!(
@@ -138,7 +140,7 @@ impl Resolver<'_> {
             );
             arguments = all
                 .into_iter()
-                .map(|binding| self.to_argument(binding))
+                .map(|binding| self.argument_of(binding))
                 .collect();
         } else if list.is_some() {
             return Err("the kernel is not a template; remove the `<…>`".into());

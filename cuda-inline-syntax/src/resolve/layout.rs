@@ -1,7 +1,8 @@
 //! Sizes and offsets, by the Itanium C++ ABI.
 
+use super::declarator::FUNCTION_POINTER;
 use super::{Context, Resolver, is_dependent};
-use crate::limits::MAX_TYPE_BYTES;
+use crate::limits::{MAX_TYPE_BYTES, MAX_TYPE_PARTS};
 use crate::model::{Definition, FieldDeclaration};
 use crate::symbol::sym;
 use crate::token::Span;
@@ -16,8 +17,8 @@ pub struct Shape {
     data_size: u64,
     /// Whether it is not plain old data in C++03's sense.
     is_elaborate: bool,
-    /// The empty classes at its start, since two of one type may not share an address.
-    empty_at_start: Vec<Type>,
+    /// The first empty classes within it, with their offsets: two of a type may not share one.
+    empties: Vec<(Type, u64)>,
     /// Each field's name, by token index, with its type and offset.
     pub fields: Option<Vec<(usize, Type, u64)>>,
 }
@@ -93,7 +94,13 @@ impl Resolver<'_> {
             Type::Parameter(_) | Type::Record(..) => {
                 Err("it depends on a template parameter".into())
             }
-            Type::Unknown { reason, .. } => Err(reason.clone()),
+            Type::Unknown { reason, .. } if reason == FUNCTION_POINTER => plain(8, 8),
+            Type::Unknown { reason, .. } => self
+                .memory
+                .shapes
+                .get(ty)
+                .cloned()
+                .ok_or_else(|| reason.clone()),
         }
     }
 
@@ -144,20 +151,21 @@ impl Resolver<'_> {
         // In NVRTC, `__align__` on a record can lower its alignment too.
         shape.align = attributes.align.unwrap_or(shape.align);
         let used = builder.end.div_ceil(8);
+        let unpadded = shape.size.max(used);
         shape.size = bounded(
-            shape
-                .size
-                .max(used)
-                .max(u64::from(definition.fields.is_empty()))
+            unpadded
+                .max(u64::from(
+                    definition.fields.iter().all(|field| field.width.is_some()),
+                ))
                 .next_multiple_of(shape.align),
         )?;
-        shape.data_size = if shape.is_elaborate || used == 0 {
-            used
-        } else {
-            shape.size
+        shape.data_size = match used {
+            0 => 0,
+            _ if shape.is_elaborate => unpadded,
+            _ => shape.size,
         };
         if used == 0 {
-            shape.empty_at_start.push(ty.clone());
+            shape.empties.push((ty.clone(), 0));
         }
         // A name that a derived class reuses hides the base's field.
         let mut names: Vec<_> = shape
@@ -184,19 +192,19 @@ impl Resolver<'_> {
         let attributes =
             self.attributes(&[field.typed.specifiers, field.typed.declarator], context)?;
         let is_packed = attributes.is_packed || builder.is_packed;
-        let align = if is_packed { 1 } else { shape.align }
-            .max(attributes.align.unwrap_or(1))
-            .min(builder.pack);
+        // Unlike GCC, NVRTC lets a field's own attribute win over `#pragma pack`.
+        let align = if is_packed {
+            1
+        } else {
+            shape.align.min(builder.pack)
+        }
+        .max(attributes.align.unwrap_or(1));
         builder.shape.is_elaborate |= shape.is_elaborate;
         let start = if builder.is_union { 0 } else { builder.end };
         if let Some(width) = field.width {
             let width = self.constant(width, context)?.number.clamp(0, 128) as u64;
-            let unit = 8 * if width == 0 {
-                shape.align.min(builder.pack)
-            } else {
-                align
-            };
-            let fits = width > 0 && (is_packed || start % unit + width <= shape.size * 8);
+            let unit = 8 * align;
+            let fits = is_packed || (width > 0 && start % unit + width <= shape.size * 8);
             builder.end = builder.end.max(
                 if fits {
                     start
@@ -213,9 +221,9 @@ impl Resolver<'_> {
         let offset = builder.place(start.div_ceil(8), align, &shape);
         builder.end = builder.end.max(bounded(offset + shape.size)? * 8);
         match (
-            field
-                .name
-                .filter(|_| field.is_public && self.can_be_named(&ty)),
+            field.name.filter(|_| {
+                field.is_public && self.can_be_named(&ty) && unknown_element(&ty).is_none()
+            }),
             &mut builder.shape.fields,
         ) {
             (Some(name), Some(fields)) => fields.push((name, ty, offset)),
@@ -283,50 +291,46 @@ impl Resolver<'_> {
 }
 
 impl Builder {
+    fn clashes(&self, part: &Shape, offset: u64) -> bool {
+        let is_taken = |(ty, within): &(Type, u64)| {
+            self.shape
+                .empties
+                .iter()
+                .any(|(other, at)| *at == offset + within && other == ty)
+        };
+        !self.is_union && part.empties.iter().any(is_taken)
+    }
+
     /// The offset, from `start` on, at which a base or a field goes.
     fn place(&mut self, start: u64, align: u64, part: &Shape) -> u64 {
-        let clashes = !self.is_union
-            && part
-                .empty_at_start
-                .iter()
-                .any(|empty| self.shape.empty_at_start.contains(empty));
-        let offset = if start == 0 && clashes {
-            align
-        } else {
-            start.next_multiple_of(align)
-        };
-        if offset == 0 {
-            self.shape.empty_at_start.extend(
-                part.empty_at_start
-                    .iter()
-                    .take(crate::limits::MAX_TYPE_PARTS)
-                    .cloned(),
-            );
+        let mut offset = start.next_multiple_of(align);
+        while self.clashes(part, offset) {
+            offset += align;
         }
+        let room = MAX_TYPE_PARTS.saturating_sub(self.shape.empties.len());
+        self.shape.empties.extend(
+            part.empties
+                .iter()
+                .take(room)
+                .map(|(ty, within)| (ty.clone(), offset + within)),
+        );
         self.shape.align = self.shape.align.max(align);
         offset
     }
 
     fn add_base(&mut self, base: Shape) -> Outcome<()> {
         let is_empty = base.data_size == 0;
-        let clashes = base
-            .empty_at_start
-            .iter()
-            .any(|empty| self.shape.empty_at_start.contains(empty));
-        let start = if is_empty && !clashes {
+        let start = if is_empty && !self.clashes(&base, 0) {
             0
         } else {
             self.end / 8
         };
-        let offset = self.place(
-            start,
-            if self.is_packed {
-                1
-            } else {
-                base.align.min(self.pack)
-            },
-            &base,
-        );
+        let align = if self.is_packed {
+            1
+        } else {
+            base.align.min(self.pack)
+        };
+        let offset = self.place(start, align, &base);
         if is_empty {
             self.shape.size = self.shape.size.max(offset + base.size);
         } else {
@@ -346,6 +350,16 @@ impl Builder {
                     fields
                 });
         Ok(())
+    }
+}
+
+/// Why the type, or the element of an array, is unknown. Its size may still be known, which gives
+/// the record around it a size.
+pub fn unknown_element(ty: &Type) -> Option<&str> {
+    match ty {
+        Type::Array(element, _) => unknown_element(element),
+        Type::Unknown { reason, .. } => Some(reason),
+        _ => None,
     }
 }
 

@@ -12,6 +12,7 @@ mod layout;
 mod name;
 mod record;
 mod signature;
+mod specialisation;
 mod specifiers;
 mod spell;
 mod standard;
@@ -20,6 +21,7 @@ mod template;
 use std::collections::HashMap;
 
 pub use instance::Candidate;
+pub use layout::unknown_element;
 
 use crate::limits::{MAX_RESOLUTION_DEPTH, MAX_RESOLUTION_STEPS, MAX_TYPE_PARTS};
 use crate::model::{Model, ScopeId};
@@ -84,6 +86,7 @@ pub struct Memory {
     /// The types of aliases outside templates, by where they come into scope.
     aliases: HashMap<usize, Qualified>,
     underlying: HashMap<usize, Scalar>,
+    specialisations: HashMap<usize, specialisation::Index>,
     shapes: HashMap<Type, layout::Shape>,
     /// [`Argument::Type`] has no qualifiers, so `const T` travels as an unknown type, by spelling.
     qualified: HashMap<String, Qualified>,

@@ -239,9 +239,10 @@ impl<'a> Resolver<'a> {
         context: &Context,
     ) -> Outcome<Meaning<'a>> {
         let is_tag = |entry: &&Entry| matches!(entry.entity, Entity::Record(_) | Entity::Enum(_));
-        let entry = entries
-            .iter()
-            .rfind(|entry| segment.wants_tag && is_tag(entry))
+        let entry = segment
+            .wants_tag
+            .then(|| entries.iter().rfind(is_tag))
+            .flatten()
             .or(entries.last())
             .ok_or("it is not declared")?;
         let written = segment

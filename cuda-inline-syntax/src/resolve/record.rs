@@ -27,7 +27,7 @@ impl Resolver<'_> {
         let placeholders = context
             .bindings
             .drain(..)
-            .map(|(_, binding)| self.to_argument(binding));
+            .map(|(_, binding)| self.argument_of(binding));
         let described = placeholders
             .collect::<Option<Vec<_>>>()
             .and_then(|arguments| {

@@ -50,7 +50,7 @@ impl Resolver<'_> {
     }
 
     fn spell_array(&mut self, element: &Type, length: &Argument, qualifiers: Qualifiers) -> String {
-        let length = self.spell_binding(&self.to_binding(length), None);
+        let length = self.spell_binding(&self.binding_of(length), None);
         format!(
             "::__cuda_inline::array<{}, {length}>",
             self.spell_with(element, qualifiers)
@@ -87,7 +87,7 @@ impl Resolver<'_> {
         }
         let own: Vec<Binding> = own
             .iter()
-            .map(|argument| self.to_binding(argument))
+            .map(|argument| self.binding_of(argument))
             .collect();
         format!(
             "{name}<{}>",

@@ -5,7 +5,7 @@ use super::{Binding, Context, Qualified, Resolver, any_part};
 use crate::library::types;
 use crate::token::Span;
 use crate::value::{Outcome, Value};
-use crate::{Qualifiers, Scalar, Type};
+use crate::{Argument, Qualifiers, Scalar, Type};
 
 impl<'a> Resolver<'a> {
     /// What the name at `at` means in the namespace `outer`, where the user does not declare it.
@@ -42,6 +42,31 @@ impl<'a> Resolver<'a> {
         };
         let shorthand = name.strip_suffix("_t").or(name.strip_suffix("_v"));
         let arguments = self.arguments(arguments, context)?;
+        if let ("array", [Binding::Type(element), Binding::Value(length)]) = (name, &arguments[..])
+        {
+            let spelling = format!(
+                "::{}<{}, {}>",
+                if outer.is_empty() {
+                    "std::array".into()
+                } else {
+                    path()
+                },
+                self.spell_qualified(element),
+                length.number
+            );
+            let ty = Type::Unknown {
+                spelling,
+                reason: "`std::array` is not supported; use a built-in array".into(),
+            };
+            super::check_size(&ty)?;
+            if let Ok(shape) = self.shape(&Type::Array(
+                Box::new(element.0.clone()),
+                Box::new(Argument::Value(length.number.max(1))),
+            )) {
+                self.memory.shapes.insert(ty.clone(), shape);
+            }
+            return Ok(Meaning::Bound(Binding::Type(ty.into())));
+        }
         Ok(
             match self.standard_trait(shorthand.unwrap_or(name), &arguments)? {
                 None => Meaning::Foreign(path()),

@@ -1,14 +1,14 @@
-//! Template arguments: reading them, binding them, and choosing a specialisation.
+//! Template arguments: reading, binding and deducing them.
 
 use super::name::Meaning;
-use super::{Binding, Context, Qualified, Resolver, check_size, is_dependent};
-use crate::model::{Definition, Naming, Takes, TemplateParameterDeclaration};
+use super::{Binding, Context, Qualified, Resolver, check_size};
+use crate::model::{Takes, TemplateParameterDeclaration};
 use crate::symbol::sym;
 use crate::token::Span;
 use crate::value::{Outcome, Value};
 use crate::{Argument, Qualifiers, Scalar, Type};
 
-impl<'a> Resolver<'a> {
+impl Resolver<'_> {
     /// The arguments in a list, packs expanded.
     pub(super) fn arguments(&mut self, list: Span, context: &Context) -> Outcome<Vec<Binding>> {
         let mut arguments = Vec::new();
@@ -55,7 +55,7 @@ impl<'a> Resolver<'a> {
         )
     }
 
-    fn argument(&mut self, span: Span, context: &Context) -> Outcome<Binding> {
+    pub(super) fn argument(&mut self, span: Span, context: &Context) -> Outcome<Binding> {
         self.step()?;
         let stream = &self.model.stream;
         let path_end = stream.path(span.start).map(|path| path.1);
@@ -178,7 +178,7 @@ impl<'a> Resolver<'a> {
         let mut arguments = home.arguments.clone();
         for binding in self.bind(template, written.unwrap_or_default(), &mut home)? {
             arguments.push(
-                self.to_argument(binding)
+                self.argument_of(binding)
                     .ok_or("one of its template arguments is neither a type nor an integer")?,
             );
         }
@@ -187,7 +187,7 @@ impl<'a> Resolver<'a> {
         Ok(ty)
     }
 
-    pub(super) fn to_argument(&mut self, binding: Binding) -> Option<Argument> {
+    pub(super) fn argument_of(&mut self, binding: Binding) -> Option<Argument> {
         Some(match binding {
             Binding::Type(Qualified(ty, qualifiers)) if qualifiers == Qualifiers::default() => {
                 Argument::Type(ty)
@@ -206,7 +206,7 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    pub(super) fn to_binding(&self, argument: &Argument) -> Binding {
+    pub(super) fn binding_of(&self, argument: &Argument) -> Binding {
         match argument {
             Argument::Type(ty) => {
                 let known = if let Type::Unknown { spelling, .. } = ty {
@@ -227,136 +227,6 @@ impl<'a> Resolver<'a> {
             }),
             Argument::Parameter(position) => Binding::Placeholder(*position),
         }
-    }
-
-    /// The context that declares a record, for these arguments, and which of them are its own.
-    pub(super) fn surroundings<'b>(
-        &mut self,
-        record: usize,
-        arguments: &'b [Argument],
-    ) -> Outcome<(Context, &'b [Argument])> {
-        let declared = self
-            .model
-            .records
-            .get(record)
-            .ok_or("it is not a record of this block")?;
-        let (outer, own) = arguments.split_at(self.outer_argument_count(record, arguments));
-        match self.model.scopes[declared.scope].record {
-            Some(around) if !outer.is_empty() => {
-                Ok((self.deeper(|this| this.instantiate(around, outer))?.1, own))
-            }
-            _ => Ok((Context::new(declared.scope), own)),
-        }
-    }
-
-    pub(super) fn outer_argument_count(&self, record: usize, arguments: &[Argument]) -> usize {
-        match self.model.records[record].template.len() {
-            0 => arguments.len(),
-            own => arguments
-                .len()
-                .min(self.model.parameters_of(record).len() - own),
-        }
-    }
-
-    /// The definition that these arguments select, and the context of its members.
-    pub(super) fn instantiate(
-        &mut self,
-        record: usize,
-        arguments: &[Argument],
-    ) -> Outcome<(&'a Definition, Context)> {
-        let (outside, own) = self.surroundings(record, arguments)?;
-        let declared = &self.model.records[record];
-        let own: Vec<Binding> = own
-            .iter()
-            .map(|argument| self.to_binding(argument))
-            .collect();
-        let mut best: Option<((usize, usize), &Definition, Context)> = None;
-        if !declared.specialisations.is_empty()
-            && is_dependent(&Type::Record(record, arguments.to_vec()))
-        {
-            return Err("it depends on a template parameter".into());
-        }
-        for (pattern, definition) in &declared.specialisations {
-            let around = Context {
-                scope: self.model.scopes[definition.scope]
-                    .parent
-                    .unwrap_or(outside.scope),
-                ..outside.clone()
-            };
-            // This stands in for partial ordering: fewer parameters, then a longer pattern.
-            let rank = (
-                usize::MAX - definition.template.len(),
-                pattern.end - pattern.start,
-            );
-            self.step()?;
-            if best.as_ref().is_none_or(|best| best.0 < rank)
-                && let Some(context) =
-                    self.specialise(&declared.template, *pattern, definition, &own, around)
-            {
-                best = Some((rank, definition, context));
-            }
-        }
-        let (definition, mut context) = match (best, &declared.definition) {
-            (Some((_, definition, context)), _) => (definition, context),
-            (None, Some(definition)) => {
-                let mut context = outside;
-                self.bind(&definition.template, own, &mut context)?;
-                (definition, context)
-            }
-            (None, None) => {
-                let name = if let Naming::Own(at) = declared.naming {
-                    self.model.text(at)
-                } else {
-                    "its type"
-                };
-                return Err(format!("`{name}` is declared but not defined"));
-            }
-        };
-        (context.scope, context.arguments) = (definition.scope, arguments.to_vec());
-        Ok((definition, context))
-    }
-
-    /// Deduces a specialisation's parameters, if it is for these arguments.
-    fn specialise(
-        &mut self,
-        general: &[TemplateParameterDeclaration],
-        pattern: Span,
-        definition: &Definition,
-        actual: &[Binding],
-        around: Context,
-    ) -> Option<Context> {
-        let mut deduced = vec![None; definition.template.len()];
-        let open = self.with_placeholders(&definition.template, around.clone());
-        for (index, span) in self.model.stream.split(pattern).into_iter().enumerate() {
-            if self.model.stream.symbol(span.end.wrapping_sub(1)) == sym::ELLIPSIS {
-                *deduced.last_mut()? = Some(Binding::Pack(actual.get(index..)?.to_vec()));
-            } else if !deduced.is_empty() {
-                let expected = self.argument(span, &open).ok()?;
-                self.deduce(&expected, actual.get(index)?, &mut deduced);
-            }
-        }
-        let flattened = deduced
-            .into_iter()
-            .collect::<Option<Vec<_>>>()?
-            .into_iter()
-            .flat_map(|binding| {
-                if let Binding::Pack(pack) = binding {
-                    pack
-                } else {
-                    vec![binding]
-                }
-            });
-        let mut context = around.clone();
-        self.bind(&definition.template, flattened.collect(), &mut context)
-            .ok()?;
-        let written = self.arguments(pattern, &context).ok()?;
-        let expected = self.bind(general, written, &mut around.clone()).ok()?;
-        (expected.len() == actual.len()
-            && expected
-                .iter()
-                .zip(actual)
-                .all(|(expected, actual)| self.is_same(expected, actual)))
-        .then_some(context)
     }
 
     /// Binds each parameter to a stand-in for itself.
@@ -418,16 +288,16 @@ impl<'a> Resolver<'a> {
             (Type::Array(pattern, expected), Type::Array(ty, length)) => {
                 self.deduce(&inner(pattern, *written), &inner(ty, *qualifiers), deduced);
                 self.deduce(
-                    &self.to_binding(expected),
-                    &self.to_binding(length),
+                    &self.binding_of(expected),
+                    &self.binding_of(length),
                     deduced,
                 );
             }
             (Type::Record(_, patterns), Type::Record(_, arguments)) => {
                 for (pattern, argument) in patterns.iter().zip(arguments) {
                     self.deduce(
-                        &self.to_binding(pattern),
-                        &self.to_binding(argument),
+                        &self.binding_of(pattern),
+                        &self.binding_of(argument),
                         deduced,
                     );
                 }

@@ -101,6 +101,8 @@ impl Edits {
                 .for_each(|part| blank(&mut bytes[local(part)]));
         }
 
+        respell(source, &mut bytes);
+
         // Each blanks a range and writes its text at the start, in place if there is room.
         let mut replacements: Vec<(Range<Offset>, String)> = source
             .answers
@@ -180,6 +182,32 @@ impl Edits {
             text,
             base: source.base,
             shifts,
+        }
+    }
+}
+
+/// Rewrites, in place, the keywords that nvcc has and NVRTC lacks.
+fn respell(source: &Source, bytes: &mut [u8]) {
+    let (tokens, mut at) = (&*source.tokens, 0);
+    while at < tokens.len() {
+        let token = &tokens[at];
+        at += 1;
+        let standard: &[u8] = match token.symbol {
+            sym::EXTENSION | sym::REGISTER => b"",
+            sym::GNU_ASM | sym::GNU_ASM_SHORT => b"asm",
+            sym::GNU_VOLATILE => b"volatile",
+            _ => continue,
+        };
+        let before = &tokens[at.saturating_sub(3)..at - 1];
+        let is_macro_name = !token.starts_line
+            && before
+                .iter()
+                .any(|token| matches!(token.symbol, sym::HASH | sym::DEFINED));
+        let word =
+            &mut bytes[(token.start - source.base) as usize..(token.end - source.base) as usize];
+        if !is_macro_name && word[0] != b' ' && !word.contains(&b'\n') {
+            word.fill(b' ');
+            word[..standard.len()].copy_from_slice(standard);
         }
     }
 }

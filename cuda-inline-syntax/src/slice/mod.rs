@@ -234,6 +234,7 @@ fn is_root(nodes: &Nodes, host: &HostOnly, index: usize) -> bool {
 /// Adds what kernels use without naming it.
 fn link_kernels(graph: &mut Graph, nodes: &Nodes, readings: &[Reading], items: &[(Span, usize)]) {
     let mut is_linked = vec![false; nodes.list.len()];
+    let mut generals: BySymbol<Option<Vec<usize>>> = BySymbol::default();
     for kernel in readings.iter().flat_map(|reading| &reading.parsed.kernels) {
         let Some(node) = node_at(items, kernel.name)
             .filter(|&node| !std::mem::replace(&mut is_linked[node], true))
@@ -253,13 +254,16 @@ fn link_kernels(graph: &mut Graph, nodes: &Nodes, readings: &[Reading], items: &
                 nodes.kind(other) == ItemKind::Kernel
                     && stream.symbol(nodes.list[other].item.span.start + 2) != sym::GREATER
             };
-            edges.extend(
+            let name = stream.symbol(kernel.name);
+            edges.extend_from_slice(generals.entry(name).get_or_insert_with(|| {
                 nodes
                     .named
-                    .all(stream.symbol(kernel.name))
+                    .all(name)
                     .iter()
-                    .filter(is_general),
-            );
+                    .filter(is_general)
+                    .copied()
+                    .collect()
+            }));
         }
         graph.edges[node].append(&mut edges);
     }

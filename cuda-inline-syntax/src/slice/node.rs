@@ -96,10 +96,14 @@ impl<'a> Nodes<'a> {
                 .iter()
                 .for_each(|&span| scanner.scan(stream.slice(span), true, &mut mentions));
             // What one macro call gives is kept or left out together, so one look at the call will do.
-            let shares_text = self
+            let mut alike = self
                 .list
-                .last()
-                .is_some_and(|last| last.extent == extent && last.item.kind == item.kind);
+                .iter()
+                .rev()
+                .take(16)
+                .take_while(|other| other.extent == extent);
+            let shares_text =
+                alike.any(|other| other.item.kind == item.kind && other.owner == owner);
             for &span in spans.iter().filter(|_| extent.is_some() && !shares_text) {
                 scanner.scan(
                     sources.files[file].tokens_in(&stream.extent(span)),

@@ -52,6 +52,7 @@ namespace c { using a::P; using namespace a::v1; __global__ void k(P*, E, real) 
 typedef struct Node Node;
 struct Node { Node* next; struct Node* previous; };
 typedef struct { int i; } Plain, *PlainPointer;
+static __global__ void k(int);
 __global__ void k(Node, PlainPointer) {}
 __global__ void k(int) {}
 ";
@@ -69,6 +70,10 @@ fn aliases_and_namespaces() {
             "k(::Node, ::Plain*)",
             "k(int)"
         ]
+    );
+    assert_eq!(
+        [4, 5].map(|kernel| unit.kernels[kernel].chunks.len()),
+        [1, 2]
     );
     confirm(&unit);
 }
@@ -186,10 +191,11 @@ struct Packed { char c; int i; };
 #pragma pack(pop)
 struct Spaced { char c; alignas(8) char d; };
 struct Bits { unsigned a : 3, : 0, b : 30; };
-struct Anonymous { int tag; union { float f; int i; }; };
+struct Anonymous { int tag; __extension__ union { float f; int i; }; };
 class Private { int i; };
 struct Outer { struct { short x, y; } point; };
 struct Empty {};
+struct Foreign { char c; std::array<short, 3> a; int (*f)(int); };
 ";
 
 #[test]
@@ -210,7 +216,7 @@ fn only_what_c_would_lay_out_has_plain_fields() {
     assert_eq!(unit.records[record(&unit, "Aligned")].align, Some(32));
     assert_eq!(layout(&unit, "Borrower").unwrap().fields.unwrap()[2].1, 5);
     assert_eq!(layout(&unit, "Packed").unwrap().size, 5);
-    for name in ["Bits", "Anonymous", "Private"] {
+    for name in ["Bits", "Anonymous", "Private", "Foreign"] {
         assert_eq!(layout(&unit, name).unwrap().fields, None, "{name}");
     }
     confirm(&unit);

@@ -256,6 +256,18 @@ fn headers_are_implied_by_use_alone() {
 }
 
 #[test]
+fn nvccs_dialect_compiles() {
+    let unit = read(
+        "#define FENCE __asm__ __volatile__(\"membar.gl;\")
+         __global__ void k(int* out) {
+           register int i = 1; FENCE; __asm(\"\"); cudaGridDependencySynchronize(); *out = i;
+         }",
+    );
+    confirm_slices(&unit, "sm_90", &[]);
+    confirm_slices(&unit, "sm_90", &["-rdc=true"]);
+}
+
+#[test]
 fn what_is_mentioned_later_is_kept() {
     let files = [(
         "k.cu",

@@ -109,7 +109,7 @@ fn mangled_text_never_panics() {
         "<<<",
     ];
     let all: Vec<&str> = samples.concat();
-    for seed in 0..1500 {
+    for seed in 0..2000 {
         let mut random = Random(seed);
         let mut text = random.pick(&samples);
         for _ in 0..1 + random.below(30) {
@@ -163,7 +163,7 @@ fn declarator(random: &mut Random, mut name: String) -> String {
 
 #[test]
 fn generated_signatures_agree_with_nvrtc() {
-    for seed in 0..6 {
+    for seed in 0..12 {
         let mut random = Random(seed);
         let mut types: Vec<String> = SCALARS.map(String::from).into();
         let mut text = String::from(
@@ -241,7 +241,7 @@ fn member(random: &mut Random, name: &str, records: &[String]) -> String {
 
 #[test]
 fn generated_layouts_agree_with_nvrtc() {
-    for seed in 0..12 {
+    for seed in 0..60 {
         let mut random = Random(seed);
         let (mut text, mut records) = (String::new(), Vec::new());
         for index in 0..40 {

@@ -158,6 +158,36 @@ fn specialisations_belong_to_their_kernel() {
 }
 
 #[test]
+fn one_of_many_specialisations_is_found() {
+    let many: String = (0..40)
+        .map(|n| format!("template <> struct Pick<{n}> {{ using type = char[{n} + 1]; }};\n"))
+        .collect();
+    let unit = read(&format!(
+        "template <int N, class T = int> struct Pick {{ using type = T; }}; {many}
+         template <int N> struct Pick<N, float> {{ using type = double; }};
+         __global__ void k(Pick<6 * 6>::type*, Pick<40>::type, Pick<1, float>::type) {{}}"
+    ));
+    assert_eq!(
+        signatures(&unit),
+        ["k(::__cuda_inline::array<char, 37>*, int, double)"]
+    );
+    confirm(&unit);
+}
+
+#[test]
+fn templates_that_differ_only_in_constraints_are_one_kernel() {
+    let unit = instantiate(
+        "template <class T, int N> __global__ std::enable_if_t<(N > 0)> k(T*) {}
+         template <class T, int N> __global__ std::enable_if_t<(N == 0)> k(T*) {}",
+        &["k<int, 0>", "k<int, 1>"],
+    );
+    assert_eq!(signatures(&unit), ["k($0*)"]);
+    assert_eq!(unit.kernels[0].chunks.len(), 2);
+    assert_eq!(instances(&unit), ["::k<int, 0>(int*)", "::k<int, 1>(int*)"]);
+    confirm(&unit);
+}
+
+#[test]
 fn a_comparison_in_a_template_head_opens_no_arguments() {
     let unit =
         read("template <int N, std::enable_if_t<N < 4, int> = 0> __global__ void k(float* x) {}");
