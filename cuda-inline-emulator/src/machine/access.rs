@@ -46,13 +46,18 @@ impl Machine<'_, '_> {
         access: Access,
     ) -> Result<(), Fault> {
         let mut element = self.first_element(thread, instruction, access, true)?;
-        for &source in &instruction.sources[2..][..access.count.into()] {
-            self.write(
-                thread,
-                &element,
-                thread.frame.get(source),
-                thread.frame.origin(source),
-            )?;
+        let sources = &instruction.sources[2..][..access.count.into()];
+        // Copying a struct out of the block takes its padding along: as part of a vector whose
+        // other elements are defined, or as a vector of 8- or 16-bit pieces.
+        let copies_padding = access.count > 1
+            && !matches!(element.place.region, Region::Shared | Region::Local)
+            && (access.element.bytes() <= 2
+                || sources
+                    .iter()
+                    .any(|&source| thread.frame.origin(source).is_none()));
+        for &source in sources {
+            let origin = thread.frame.origin(source).filter(|_| !copies_padding);
+            self.write(thread, &element, thread.frame.get(source), origin)?;
             self.publish(thread.index, &element, access);
             element.advance();
         }

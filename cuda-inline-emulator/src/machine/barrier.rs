@@ -10,6 +10,7 @@ use super::{Machine, members};
 use crate::error::Error;
 use crate::math::Logic;
 use crate::program::{Barrier, Op, WARP_SIZE};
+use crate::source_map::Site;
 
 pub(super) const BARRIER_COUNT: usize = 16;
 
@@ -36,6 +37,11 @@ fn barrier_of(thread: &Thread<'_>) -> Option<Barrier> {
         return None;
     };
     Some(barrier)
+}
+
+/// The compiler may duplicate a barrier, so two instructions from one site count as one.
+fn is_same_barrier<'m>(a: &Thread<'m>, b: &Thread<'m>) -> bool {
+    a.compare_progress(b).is_eq() || (a.current().site != Site::UNKNOWN && a.sites().eq(b.sites()))
 }
 
 impl Barriers {
@@ -81,8 +87,7 @@ impl Barriers {
             };
             if barrier.aligned && barrier.waits && count == 0 {
                 let first = &threads[*arrivals.first_aligned.get_or_insert(index)];
-                // Sites and not instructions are compared, as the compiler may duplicate a barrier.
-                if thread.compare_progress(first).is_ne() && !thread.sites().eq(first.sites()) {
+                if !is_same_barrier(thread, first) {
                     return Err(machine.report_different_barriers(thread, first));
                 }
             }

@@ -253,3 +253,22 @@ fn underrun_of_a_local_array() {
     kernel(body).gives(5, |_| 4);
     kernel(body).reports(6, OutOfBounds, &["offset -1 of a local array, which is"]);
 }
+
+#[test]
+fn structs_with_padding_are_copied_out() {
+    for (declaration, field) in [
+        ("struct S { char first; int last; };", 1),
+        ("struct S { int first; long long last; };", 2),
+        ("struct __align__(16) S { int first, last; };", 1),
+    ] {
+        let body = "
+            __shared__ S s[2];
+            if (t < 2) { s[t].first = 1; s[t].last = 7; }
+            __syncthreads();
+            if (t == 0) { ((S*)out)[0] = s[in[1]]; }
+            if (t == 1) { S copy = s[in[0]]; copy.first++; ((S*)out)[1] = copy; }";
+        assert_eq!(kernel_after(declaration, body).run(8).unwrap()[field], 7);
+    }
+    let wholly_unwritten = "__shared__ int4 s[2]; s[0] = int4{}; *(int4*)out = s[in[1]];";
+    kernel(wholly_unwritten).reports(4, UnwrittenShared, &["offset 16 of shared `s`"]);
+}
