@@ -13,7 +13,8 @@ pub struct Input {
     pub include_dirs: Vec<PathBuf>,
     /// The `-D` and `-U` flags, in order.
     pub macros: Vec<MacroFlag>,
-    /// Kernel instances to resolve, such as `reduce<float, 256>` or `ns::step<float>(float4*, int)`.
+    /// Kernel instances to resolve, such as `reduce<float, 256>` or `ns::step<float>(float4*,
+    /// int)`.
     pub instances: Vec<String>,
     /// Expressions that will be compiled after the text, so that what they name must be kept.
     pub mentions: Vec<String>,

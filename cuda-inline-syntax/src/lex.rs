@@ -174,7 +174,12 @@ fn literal(text: &str, bytes: &[u8], start: usize, at: &mut usize) -> Option<Kin
     match &text[start..*at] {
         "R" | "LR" | "uR" | "UR" | "u8R" if quote == b'"' => {
             let rest = &text[*at + 1..];
-            let Some(open) = rest.bytes().take(17).position(|byte| byte == b'(') else {
+            let Some(open) = rest
+                .bytes()
+                .take(17)
+                .take_while(u8::is_ascii_graphic)
+                .position(|byte| byte == b'(')
+            else {
                 return Some(Kind::Word);
             };
             let closer = format!("){}\"", &rest[..open]);

@@ -1,7 +1,7 @@
 //! Internal to `cuda-inline`: reads the declarations in CUDA C++ text.
 //!
-//! [`read`] takes an [`Input`] to a [`Unit`]: the kernels, variables and types of a block, and its
-//! text with the host code blanked and the rest cut into chunks that a compile can leave out.
+//! [`read()`] takes an [`Input`] to a [`Unit`]: the kernels, variables and types of a block, and
+//! its text with the host code blanked and the rest cut into chunks that a compile can leave out.
 //!
 //! The text is meant for NVRTC with `-default-device`: what device code uses is kept even if it
 //! lacks `__device__`.

@@ -77,7 +77,7 @@ impl Span {
     }
 }
 
-/// Text that lexes back into `tokens`.
+/// One line of text that means the same as `tokens`.
 pub fn print(tokens: &[Token], symbols: &Symbols) -> String {
     let mut text = String::new();
     let mut previous = sym::END;
@@ -85,7 +85,17 @@ pub fn print(tokens: &[Token], symbols: &Symbols) -> String {
         if previous != sym::END && !(previous == sym::GREATER && token.continues_shift()) {
             text.push(' ');
         }
-        text.push_str(symbols.text(token.symbol));
+        let spelling = symbols.text(token.symbol);
+        match spelling
+            .split_once('"')
+            .and_then(|(_, rest)| rest.split_once('('))
+        {
+            // A raw string's line ends become escapes between raw strings.
+            Some((mark, _)) => {
+                text.push_str(&spelling.replace('\n', &format!("){mark}\" \"\\n\" R\"{mark}(")))
+            }
+            None => text.push_str(spelling),
+        }
         previous = token.symbol;
     }
     text

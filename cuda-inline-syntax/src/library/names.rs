@@ -13,7 +13,8 @@ const TYPE_TRAITS: &str = "integral_constant bool_constant true_type false_type 
     enable_if void common_type decay make_signed make_unsigned underlying_type remove_cv \
     remove_const remove_volatile remove_reference remove_pointer remove_cvref remove_extent \
     add_const add_volatile add_cv add_lvalue_reference add_rvalue_reference \
-    remove_all_extents rank extent type_identity invoke_result add_pointer alignment_of conjunction disjunction negation";
+    remove_all_extents rank extent type_identity invoke_result add_pointer alignment_of \
+    conjunction disjunction negation";
 
 /// The standard header that a global name, in use under nvcc without an include, comes from.
 pub fn header_of(name: &str) -> Option<&'static str> {
@@ -116,7 +117,8 @@ fn is_math_function(name: &str) -> bool {
 
 /// Whether device code has a function of this name whatever host code calls its own.
 pub fn is_builtin_function(name: &str) -> bool {
-    let others = "min max umin umax llmin llmax rsqrt rsqrtf sincos sincosf exp10 exp10f norm normf \
+    let others = "min max umin umax llmin llmax rsqrt rsqrtf sincos sincosf exp10 exp10f \
+        norm normf \
         normcdf normcdff erfinv erfinvf saturate clock clock64 printf malloc free memcpy memset";
     is_math_function(name)
         || listed(others, name)
@@ -147,7 +149,8 @@ pub fn is_device_name(name: &str) -> bool {
 
 /// Whether device code that calls it must be linked with the device runtime.
 pub fn is_device_runtime(name: &str) -> bool {
-    let families = "Launch GetParameterBuffer Device GetDevice Malloc Free Memcpy Memset StreamCreate \
+    let families = "Launch GetParameterBuffer Device GetDevice Malloc Free Memcpy Memset \
+        StreamCreate \
         StreamDestroy StreamWait EventCreate EventRecord EventDestroy GetLastError PeekAtLastError \
         GetError FuncGet Occupancy RuntimeGet GraphLaunch GraphSet GraphKernel GetCurrentGraph";
     name.strip_prefix("cuda")

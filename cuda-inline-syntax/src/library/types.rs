@@ -5,7 +5,10 @@ use crate::{Library, LibraryKind, Scalar, Type};
 
 macro_rules! vectors {
     ($($element:literal $size:expr;)*) => {
-        [$(([concat!($element, 1), concat!($element, 2), concat!($element, 3), concat!($element, 4)], $size)),*]
+        [$((
+            [concat!($element, 1), concat!($element, 2), concat!($element, 3), concat!($element, 4)],
+            $size,
+        )),*]
     };
 }
 

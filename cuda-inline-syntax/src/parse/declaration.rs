@@ -224,7 +224,8 @@ impl Parser<'_> {
         }
         *self.model.stream.templates.entry(symbol) |= template.is_some();
         *self.model.stream.values.entry(symbol) |= is_const && kind != ItemKind::Alias;
-        // A specialised variable template is left unknown, rather than be taken for the general one.
+        // A specialised variable template is left unknown, rather than be taken for the general
+        // one.
         let is_specialised = self.model.stream.symbol(name + 1) == sym::LESS;
         let entity = match kind {
             ItemKind::Alias => Entity::Alias(Vec::new(), typed),

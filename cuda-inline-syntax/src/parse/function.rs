@@ -180,7 +180,8 @@ impl Parser<'_> {
         definition.is_elaborate |= is_compiled && is_constructor;
     }
 
-    // ending = (qualifier | "->" type | requires)* ("try"? initializers? body handler* | ("=" …)? ";")
+    // ending = (qualifier | "->" type | requires)* ("try"? initializers? body handler* | ("=" …)?
+    //     ";")
     fn function_ending(&mut self) -> Ending {
         let mut is_in_type = false;
         loop {

@@ -23,7 +23,8 @@ pub enum ItemKind {
     Kernel,
     DeviceFunction,
     DeviceVariable,
-    /// A `constexpr` function that lacks `__device__`. If it has a `__host__`, that is at this index.
+    /// A `constexpr` function that lacks `__device__`. If it has a `__host__`, that is at this
+    /// index.
     ConstexprFunction(Option<usize>),
     HostFunction,
     HostVariable,

@@ -251,7 +251,8 @@ impl Parser<'_> {
         self.item(start, kind, names);
     }
 
-    // namespace = "inline"? "namespace" (name ("::" "inline"? name)*)? "{" | "namespace" name "=" path ";"
+    // namespace = "inline"? "namespace" (name ("::" "inline"? name)*)? "{" | "namespace" name "="
+    //     path ";"
     fn namespace(&mut self) {
         let start = self.at;
         let mut is_inline = self.eat(sym::INLINE);

@@ -7,7 +7,8 @@ use crate::symbol::sym;
 use crate::token::{Span, print};
 
 impl Parser<'_> {
-    // record = ("struct" | "class" | "union") attribute* path? "final"? (":" bases)? ("{" declaration* "}" attribute*)?
+    // record = ("struct" | "class" | "union") attribute* path? "final"? (":" bases)? ("{"
+    //     declaration* "}" attribute*)?
     /// Gives the record, unless this only refers to one.
     pub(super) fn record(
         &mut self,

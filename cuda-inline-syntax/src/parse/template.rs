@@ -6,7 +6,8 @@ use crate::symbol::{is_specifier, sym};
 use crate::token::{Kind, Span};
 
 impl Parser<'_> {
-    // templated-declaration = ("template" "<" parameters ">" requires?)* (using | concept | simple-declaration)
+    // templated-declaration = ("template" "<" parameters ">" requires?)* (using | concept |
+    //     simple-declaration)
     pub(super) fn templated_declaration(&mut self) {
         let start = self.at;
         if self.peek(0) == sym::EXTERN
@@ -57,7 +58,8 @@ impl Parser<'_> {
         stream.after_angles(self.at + 1)
     }
 
-    // parameter = (("typename" | "class") | template-head "class" | type) "..."? name? ("=" default)?
+    // parameter = (("typename" | "class") | template-head "class" | type) "..."? name? ("="
+    //     default)?
     fn template_parameter(&mut self, whole: Span) -> TemplateParameterDeclaration {
         let stream = &self.model.stream;
         let (span, default) = stream.split_default(whole);

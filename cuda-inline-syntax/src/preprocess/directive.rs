@@ -164,21 +164,26 @@ impl Preprocessor<'_> {
                 .get_or_insert(header.clone())
                 != header
             {
-                let message = "this `#include` names different files at different times; write one for each, under `#if`";
+                let message = "this `#include` names different files at different times; \
+                               write one for each, under `#if`";
                 return self.sources.report(self.site, message.into());
             }
         }
         match self.sources.files[file].directives[index].header.clone() {
             Some(Header::Local(file)) if self.included_once.contains(&file) => {}
             Some(Header::Local(_)) if self.cursors.len() > MAX_INCLUDE_DEPTH => self.stop(format!(
-                "includes nest more than {MAX_INCLUDE_DEPTH} deep; if files include each other, give them `#pragma once`"
+                "includes nest more than {MAX_INCLUDE_DEPTH} deep; \
+                 if files include each other, give them `#pragma once`"
             )),
             Some(Header::Local(file)) => self.enter(file),
             Some(Header::Device(name)) => drop(self.device_headers.insert(name)),
             Some(Header::Host(name)) if self.findings.skipped_includes.contains(&name) => {}
             Some(Header::Host(name)) => self.findings.skipped_includes.push(name),
             Some(Header::Unusable(why)) => self.sources.report(self.site, why),
-            None => self.sources.report(self.site, "`#include` takes \"a file\" or <a header>".into()),
+            None => self.sources.report(
+                self.site,
+                "`#include` takes \"a file\" or <a header>".into(),
+            ),
         }
     }
 

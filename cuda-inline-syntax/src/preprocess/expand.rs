@@ -237,7 +237,8 @@ impl Preprocessor<'_> {
     }
 
     fn substitute(&mut self, definition: &Macro, arguments: &[Vec<Token>]) -> Vec<Token> {
-        // Tokens cost several times more to handle one at a time than in a run, which this evens out.
+        // Tokens cost several times more to handle one at a time than in a run, which this evens
+        // out.
         const PART_COST: usize = 4;
         let parts = definition.parts.as_slice();
         let mut expanded: Vec<Option<Vec<Token>>> = vec![None; arguments.len()];

@@ -296,7 +296,10 @@ impl Preprocessor<'_> {
     fn spend(&mut self, tokens: usize) {
         self.cost += tokens;
         if self.cost > MAX_EXPANDED_TOKENS {
-            self.stop(format!("preprocessing goes past the limit of {MAX_EXPANDED_TOKENS} tokens here; look for a runaway macro or include, or split the block"));
+            self.stop(format!(
+                "preprocessing goes past the limit of {MAX_EXPANDED_TOKENS} tokens here; \
+                 look for a runaway macro or include, or split the block"
+            ));
         }
     }
 

@@ -273,7 +273,8 @@ impl Expression for Constant<'_, '_> {
         self.rest.start += count;
     }
 
-    // operand = literal | "(" type ")" unary | "(" expression ")" | sizeof | alignof | cast | path call?
+    // operand = literal | "(" type ")" unary | "(" expression ")" | sizeof | alignof | cast | path
+    //     call?
     fn operand(&mut self, live: bool) -> Outcome<Value> {
         let model = self.resolver.model;
         let (token, at) = (self.peek(0), self.rest.start);

@@ -35,7 +35,8 @@ impl Resolver<'_> {
         Ok(self.declarator(base, typed.declarator, context)?.0)
     }
 
-    // declarator = ("*" qualifier* | "&" | "&&")* (name | "(" declarator ")")? ("[" length? "]" | "(" parameters ")")*
+    // declarator = ("*" qualifier* | "&" | "&&")* (name | "(" declarator ")")? ("[" length? "]" |
+    //     "(" parameters ")")*
     fn declarator(
         &mut self,
         mut ty: Qualified,

@@ -96,7 +96,8 @@ impl Resolver<'_> {
         Ok(())
     }
 
-    // statement = block | if | while | for | ("return" expression | "break" | "continue" | simple) ";"
+    // statement = block | if | while | for | ("return" expression | "break" | "continue" | simple)
+    //     ";"
     /// Takes the statement at the start of `rest`, and runs it if `live`.
     fn statement(&mut self, rest: &mut Span, context: &mut Context, live: bool) -> Outcome<Flow> {
         let outer_bindings = context.bindings.len();
@@ -185,7 +186,8 @@ impl Resolver<'_> {
         Ok(Flow::Next)
     }
 
-    // simple = (type name "=" expression | name assignment expression | ("++" | "--") name | name ("++" | "--")) ("," simple)?
+    // simple = (type name "=" expression | name assignment expression | ("++" | "--") name | name
+    //     ("++" | "--")) ("," simple)?
     fn simple_statement(&mut self, list: Span, context: &mut Context) -> Outcome<()> {
         let stream = &self.model.stream;
         for span in stream.split(list) {

@@ -1,6 +1,7 @@
 //! Kernel instances that are asked for by name.
 
 use super::{Binding, Context, Resolver};
+use crate::model::Takes;
 use crate::parse::KernelDeclaration;
 use crate::symbol::sym;
 use crate::token::{Span, print_as_written};
@@ -166,7 +167,8 @@ impl Resolver<'_> {
                     "the kernel takes `({actual})`; correct the parameter types, or leave them out"
                 ))
             }
-            // What was written stands in for types that could not be worked out; the compiler confirms it.
+            // What was written stands in for types that could not be worked out; the compiler
+            // confirms it.
             Some(wanted) => {
                 let parameters = parameters.into_iter().zip(wanted).map(|(own, wanted)| {
                     if is_known {
@@ -228,10 +230,20 @@ impl Resolver<'_> {
     /// Whether no `enable_if` among the template parameters is known to be false.
     fn meets_constraints(&mut self, kernel: &KernelDeclaration, context: &Context) -> bool {
         let template = kernel.template.as_deref().unwrap_or_default();
-        template[self.chosen_parameters(kernel)..].iter().all(|parameter| {
-            let span = if parameter.takes == crate::model::Takes::Type { parameter.default.unwrap_or_default() } else { parameter.span };
-            let Ok((ty, _)) = self.declared(span, context) else { return true };
-            !super::any_part(&ty.0, &mut |part| matches!(part, Type::Unknown { reason, .. } if reason.contains("`enable_if`")))
-        })
+        template[self.chosen_parameters(kernel)..]
+            .iter()
+            .all(|parameter| {
+                let span = parameter
+                    .default
+                    .filter(|_| parameter.takes == Takes::Type)
+                    .unwrap_or(parameter.span);
+                let Ok((ty, _)) = self.declared(span, context) else {
+                    return true;
+                };
+                !super::any_part(&ty.0, &mut |part| match part {
+                    Type::Unknown { reason, .. } => reason.contains("`enable_if`"),
+                    _ => false,
+                })
+            })
     }
 }

@@ -232,7 +232,8 @@ impl Resolver<'_> {
         Ok(())
     }
 
-    // attribute = ("alignas" | "__align__") "(" … ")" | "__attribute__" "((" list "))" | "[[" list "]]"
+    // attribute = ("alignas" | "__align__") "(" … ")" | "__attribute__" "((" list "))" | "[[" list
+    //     "]]"
     pub(super) fn attributes(&mut self, spans: &[Span], context: &Context) -> Outcome<Attributes> {
         let stream = &self.model.stream;
         let mut attributes = Attributes::default();

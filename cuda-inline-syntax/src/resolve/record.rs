@@ -103,9 +103,11 @@ impl Resolver<'_> {
     }
 
     pub(super) fn can_be_named(&self, ty: &Type) -> bool {
-        !any_part(
-            ty,
-            &mut |part| matches!(part, Type::Record(record, _) if matches!(self.model.records[*record].naming, Naming::Nameless(_))),
-        )
+        !any_part(ty, &mut |part| match part {
+            Type::Record(record, _) => {
+                matches!(self.model.records[*record].naming, Naming::Nameless(_))
+            }
+            _ => false,
+        })
     }
 }

@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use super::edit::{Edited, removable};
 use super::graph::Graph;
 use super::node::Nodes;
 use crate::Chunk;
 use crate::parse::ItemKind;
+use crate::source::Sources;
 use crate::token::Offset;
 
 /// Nodes whose texts overlap: they come from one macro call, or are one declaration read twice.
@@ -64,8 +66,68 @@ impl Group {
     }
 }
 
+/// Makes a chunk of each group, and says which chunk each node is in.
+pub fn cut(
+    nodes: &Nodes,
+    sources: &Sources,
+    groups: &[&Group],
+    edited: &[Edited],
+) -> (Vec<Chunk>, Vec<Option<usize>>) {
+    let mut chunk_of = vec![None; nodes.list.len()];
+    let mut chunks = Vec::new();
+    for group in groups {
+        for &node in &group.nodes {
+            chunk_of[node] = Some(chunks.len());
+        }
+        let parts = removable(
+            &sources.files[group.file],
+            &nodes.model.symbols,
+            &group.extent,
+        );
+        let ranges = parts
+            .into_iter()
+            .map(|part| (group.file, edited[group.file].locate(part)));
+        chunks.push(Chunk {
+            ranges: ranges.collect(),
+            needs: Vec::new(),
+        });
+    }
+    (chunks, chunk_of)
+}
+
+/// Fills in what each chunk needs, and gives what the text outside them all does.
+pub fn link(
+    chunks: &mut Vec<Chunk>,
+    chunk_of: &[Option<usize>],
+    graph: &Graph,
+    is_kept: &[bool],
+    outside: &[usize],
+) -> Vec<usize> {
+    let mut contents = vec![Vec::new(); chunks.len()];
+    let mut fixed = outside.to_vec();
+    for (node, chunk) in chunk_of
+        .iter()
+        .enumerate()
+        .filter(|(node, _)| is_kept[*node])
+    {
+        chunk
+            .map_or(&mut fixed, |chunk| &mut contents[chunk])
+            .push(node);
+    }
+    let mut needs = Needs::new(graph, chunk_of);
+    for (index, nodes) in contents.into_iter().enumerate() {
+        chunks[index].needs = needs.of(nodes, chunks);
+        chunks[index].needs.retain(|&other| other != index);
+    }
+    let mut always_needed = needs.of(fixed, chunks);
+    always_needed.extend(outside.iter().filter_map(|&vertex| *chunk_of.get(vertex)?));
+    always_needed.sort_unstable();
+    always_needed.dedup();
+    always_needed
+}
+
 /// Works out which chunks a set of nodes refers to directly.
-pub struct Needs<'a> {
+struct Needs<'a> {
     graph: &'a Graph,
     chunk_of: &'a [Option<usize>],
     /// For each vertex, the last search that met it.
@@ -76,7 +138,7 @@ pub struct Needs<'a> {
 }
 
 impl<'a> Needs<'a> {
-    pub fn new(graph: &'a Graph, chunk_of: &'a [Option<usize>]) -> Needs<'a> {
+    fn new(graph: &'a Graph, chunk_of: &'a [Option<usize>]) -> Needs<'a> {
         Needs {
             graph,
             chunk_of,
@@ -86,7 +148,7 @@ impl<'a> Needs<'a> {
         }
     }
 
-    pub fn of(&mut self, mut pending: Vec<usize>, chunks: &mut Vec<Chunk>) -> Vec<usize> {
+    fn of(&mut self, mut pending: Vec<usize>, chunks: &mut Vec<Chunk>) -> Vec<usize> {
         const MANY: usize = 16;
         self.search += 1;
         let mut needs = Vec::new();

@@ -5,7 +5,9 @@
 
 use super::host::{HostOnly, Selector, really_names};
 use super::node::Nodes;
+use crate::model::Takes;
 use crate::parse::ItemKind;
+use crate::read::Reading;
 use crate::source::Sources;
 use crate::symbol::{BySymbol, Symbol, sym};
 
@@ -139,8 +141,8 @@ impl Graph {
                 host.nodes[member] && matches!(nodes.kind(member), ItemKind::ConstexprFunction(_))
             }));
         }
-        // What was taken for host code is kept where device code needs it: either that was wrong, or
-        // the compiler will say what is.
+        // What was taken for host code is kept where device code needs it: either that was wrong,
+        // or the compiler will say what is.
         for &name in mentions.names.iter().filter(|&&name| host.names.has(name)) {
             edges.extend(nodes.named.all(name).iter().filter(|&&target| {
                 let (kind, declared) = (nodes.kind(target), &nodes.list[target]);
@@ -181,6 +183,46 @@ impl Graph {
                 })
             };
             self.edges[index].extend(host_methods.all(name).iter().filter(knows_class));
+        }
+    }
+
+    /// Adds what kernels use without naming it.
+    pub fn link_kernels(&mut self, nodes: &Nodes, readings: &[Reading]) {
+        let mut is_linked = vec![false; nodes.list.len()];
+        let mut generals: BySymbol<Option<Vec<usize>>> = BySymbol::default();
+        for kernel in readings.iter().flat_map(|reading| &reading.parsed.kernels) {
+            let Some(node) = nodes
+                .places
+                .node_at(kernel.name)
+                .filter(|&node| !std::mem::replace(&mut is_linked[node], true))
+            else {
+                continue;
+            };
+            let takes_type = kernel
+                .template
+                .iter()
+                .flatten()
+                .any(|parameter| parameter.takes != Takes::Value);
+            let mut edges = vec![self.implicit()];
+            edges.extend(takes_type.then(|| self.records()));
+            if kernel.is_specialisation() {
+                let stream = &nodes.model.stream;
+                let is_general = |&&other: &&usize| {
+                    nodes.kind(other) == ItemKind::Kernel
+                        && stream.symbol(nodes.list[other].item.span.start + 2) != sym::GREATER
+                };
+                let name = stream.symbol(kernel.name);
+                edges.extend_from_slice(generals.entry(name).get_or_insert_with(|| {
+                    nodes
+                        .named
+                        .all(name)
+                        .iter()
+                        .filter(is_general)
+                        .copied()
+                        .collect()
+                }));
+            }
+            self.edges[node].append(&mut edges);
         }
     }
 

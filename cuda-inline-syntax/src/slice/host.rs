@@ -52,7 +52,8 @@ pub fn find(nodes: &Nodes, has_host_headers: bool) -> HostOnly {
             | ItemKind::HostVariable
             | ItemKind::Instantiation
             | ItemKind::Unparsed => true,
-            // With no host header, an unknown name in the root text is a typo for the compiler to find.
+            // With no host header, an unknown name in the root text is a typo for the compiler to
+            // find.
             _ => uses_host_library(nodes, index, &declared, has_host_headers || node.file != 0),
         };
         let declared_elsewhere = node
@@ -216,7 +217,8 @@ fn uses_host_library(
     {
         return true;
     }
-    // A class hierarchy that no kernel uses is the host's, and would not survive losing its methods.
+    // A class hierarchy that no kernel uses is the host's, and would not survive losing its
+    // methods.
     if node.item.kind == ItemKind::Record
         && nodes.model.stream.contains(node.item.span, sym::VIRTUAL)
         && node

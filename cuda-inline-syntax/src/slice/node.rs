@@ -24,11 +24,25 @@ pub struct Node<'a> {
     usage: OnceCell<Usage>,
 }
 
+/// The span of every item at namespace scope, in order, with its node.
+#[derive(Default)]
+pub struct Places(Vec<(Span, usize)>);
+
+impl Places {
+    pub fn node_at(&self, at: usize) -> Option<usize> {
+        let (span, node) = self
+            .0
+            .get(self.0.partition_point(|(span, _)| span.end <= at))?;
+        (span.start <= at).then_some(*node)
+    }
+}
+
 pub struct Nodes<'a> {
     pub model: &'a Model,
     pub list: Vec<Node<'a>>,
     /// Every item of every reading that is not a member, with its node.
     pub items: Vec<(&'a Item, usize)>,
+    pub places: Places,
     /// The nodes at namespace scope that declare each name.
     pub named: BySymbol<Vec<usize>>,
     /// The members of each name.
@@ -41,6 +55,7 @@ impl<'a> Nodes<'a> {
             model,
             list: Vec::new(),
             items: Vec::new(),
+            places: Places::default(),
             named: BySymbol::default(),
             members: BySymbol::default(),
         };
@@ -74,6 +89,13 @@ impl<'a> Nodes<'a> {
                 nodes.add(member, Some(new), sources, &mut scanner);
             }
         }
+        nodes.places = Places(
+            nodes
+                .items
+                .iter()
+                .map(|(item, node)| (item.span, *node))
+                .collect(),
+        );
         nodes
     }
 
@@ -95,7 +117,8 @@ impl<'a> Nodes<'a> {
             spans
                 .iter()
                 .for_each(|&span| scanner.scan(stream.slice(span), true, &mut mentions));
-            // What one macro call gives is kept or left out together, so one look at the call will do.
+            // What one macro call gives is kept or left out together, so one look at the call will
+            // do.
             let mut alike = self
                 .list
                 .iter()

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use super::chunk::Group;
 use super::edit::Edits;
 use super::node::Nodes;
 use crate::parse::ItemKind;
@@ -12,8 +13,17 @@ use crate::stream::Stream;
 use crate::symbol::sym;
 use crate::token::{Kind, Span, Token, print};
 
-/// `has_kept_text` says whether some kept node's text overlaps a node's.
-pub fn edits(nodes: &Nodes, is_kept: &[bool], has_kept_text: &[bool]) -> Edits {
+pub fn edits(nodes: &Nodes, groups: &[Group], is_kept: &[bool]) -> Edits {
+    let mut has_kept_text = vec![false; nodes.list.len()];
+    for group in groups
+        .iter()
+        .filter(|group| group.nodes.iter().any(|&node| is_kept[node]))
+    {
+        group
+            .nodes
+            .iter()
+            .for_each(|&node| has_kept_text[node] = true);
+    }
     let stream = &nodes.model.stream;
     let mut dropped: Vec<(Span, bool)> = Vec::new();
     // nvcc lets device code use a `__host__ constexpr` function, which NVRTC refuses to see at all.

@@ -148,7 +148,8 @@ impl Sources {
             places.join(", ")
         };
         Header::Unusable(format!(
-            "cannot find {written}; looked in {places}; correct the path, or add its folder with `-I`"
+            "cannot find {written}; looked in {places}; \
+             correct the path, or add its folder with `-I`"
         ))
     }
 

@@ -242,6 +242,16 @@ fn a_macro_may_stamp_host_methods_into_a_record() {
 }
 
 #[test]
+fn a_rewritten_call_keeps_to_its_lines() {
+    let unit = read_file(
+        "#define BOTH(s) __global__ void k() { static_assert(sizeof(s) == 4); } void host() {}
+         BOTH(R\"x(a\nb)x\")
+         static_assert(__LINE__ == 4);",
+    );
+    confirm(&unit);
+}
+
+#[test]
 fn headers_are_implied_by_use_alone() {
     let unit = read(
         "typedef unsigned char uint8_t; void host(float f = FLT_MAX) {}

@@ -1,0 +1,89 @@
+//! What code needs from outside its text: headers, shared state and the device runtime.
+
+use std::collections::BTreeSet;
+
+use super::graph::Graph;
+use super::node::{Node, Nodes};
+use crate::library::names;
+use crate::parse::ItemKind;
+use crate::preprocess::Findings;
+use crate::read::Reading;
+use crate::symbol::Symbol;
+
+/// The vertices that lead to a variable that outlives a launch and that device code can change.
+pub fn mutable_state(nodes: &Nodes, graph: &Graph, readings: &[Reading]) -> Vec<bool> {
+    let mut holders = matching(nodes, |node| match node.item.kind {
+        ItemKind::Kernel | ItemKind::DeviceFunction | ItemKind::HostFunction => {
+            node.mentions.has_mutable_static
+        }
+        // One that is kept is compiled as `__device__`.
+        kind => kind == ItemKind::HostVariable,
+    });
+    let variables = readings
+        .iter()
+        .flat_map(|reading| &reading.parsed.variables);
+    let mutable = variables.filter(|variable| !variable.is_const && !variable.in_constant_memory);
+    holders.extend(mutable.filter_map(|variable| nodes.places.node_at(variable.name)));
+    graph.reaching(holders)
+}
+
+/// The vertices that lead to a launch or another call into the device runtime.
+pub fn device_runtime(nodes: &Nodes, graph: &Graph) -> Vec<bool> {
+    let symbols = 0..nodes.model.symbols.count() as Symbol;
+    let is_runtime: Vec<bool> = symbols
+        .map(|name| names::is_device_runtime(nodes.text(name)))
+        .collect();
+    let calls = |node: &Node| {
+        node.mentions
+            .names
+            .iter()
+            .any(|&name| is_runtime[name as usize])
+    };
+    graph.reaching(matching(nodes, |node| {
+        node.mentions.launches || calls(node)
+    }))
+}
+
+fn matching(nodes: &Nodes, test: impl Fn(&Node) -> bool) -> Vec<usize> {
+    (0..nodes.list.len())
+        .filter(|&index| test(&nodes.list[index]))
+        .collect()
+}
+
+/// The headers whose names the kept code uses and the user does not declare.
+pub fn headers(
+    nodes: &Nodes,
+    graph: &Graph,
+    is_kept: &[bool],
+    findings: &Findings,
+) -> BTreeSet<&'static str> {
+    let mut headers = findings.implied_headers.clone();
+    let kept = nodes
+        .list
+        .iter()
+        .zip(is_kept)
+        .filter(|(_, is_kept)| **is_kept);
+    let standard: BTreeSet<Symbol> = kept
+        .flat_map(|(node, _)| &node.mentions.standard)
+        .map(|used| used.0)
+        .collect();
+    headers.extend(
+        standard
+            .into_iter()
+            .filter_map(|name| names::header_of_std(nodes.text(name))),
+    );
+    for name in (0..nodes.model.symbols.count() as Symbol).filter(|&name| is_kept[graph.name(name)])
+    {
+        let is_users = nodes.named.all(name).iter().any(|&node| is_kept[node])
+            || findings.fixed.contains_key(&name)
+            || findings.tunable.contains(&name);
+        if !is_users {
+            headers.extend(names::header_of(nodes.text(name)));
+            headers.extend(
+                names::toolkit_header_of(nodes.text(name))
+                    .filter(|_| !findings.skipped_includes.is_empty()),
+            );
+        }
+    }
+    headers
+}
