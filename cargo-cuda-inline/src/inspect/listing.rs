@@ -1,0 +1,86 @@
+//! Writes code with the source line above each run of instructions that comes from it.
+
+use cuda_inline_compiler::block::{Block, File};
+use std::collections::HashMap;
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+pub struct Listing<'a> {
+    out: &'a mut dyn Write,
+    /// The folder that rustc's paths are relative to, which is left out of those shown.
+    workspace: &'a str,
+    /// The text that was compiled, by path and line.
+    own_lines: HashMap<(&'a str, usize), &'a str>,
+    /// The lines of the toolkit's headers, read on demand.
+    headers: HashMap<String, Vec<String>>,
+    /// Where the next instruction comes from.
+    position: Option<(String, usize)>,
+    shown: Option<(String, usize)>,
+}
+
+impl<'a> Listing<'a> {
+    pub fn new(block: &'a Block, out: &'a mut dyn Write) -> Listing<'a> {
+        let mut marks = block.files.iter().flat_map(|file| &file.marks);
+        let workspace = marks.find_map(|mark| mark.path.strip_suffix(&block.label));
+        Listing {
+            out,
+            workspace: workspace.unwrap_or_default(),
+            own_lines: block.files.iter().flat_map(numbered_lines).collect(),
+            headers: HashMap::new(),
+            position: None,
+            shown: None,
+        }
+    }
+
+    /// Says where the code that follows comes from. Line 0 means that the compiler does not know.
+    pub fn move_to(&mut self, path: &str, line: usize) {
+        if line != 0 {
+            self.position = Some((path.to_owned(), line));
+        }
+    }
+
+    pub fn write(&mut self, code: &str) -> io::Result<()> {
+        if !code.trim().is_empty()
+            && let Some((path, line)) = self
+                .position
+                .take()
+                .filter(|it| Some(it) != self.shown.as_ref())
+        {
+            let short = path.strip_prefix(self.workspace).unwrap_or(&path);
+            let comment = format!("// {short}:{line}  {}", self.source(&path, line).trim());
+            writeln!(self.out, "{}", comment.trim_end_matches([' ', '\\']))?;
+            self.shown = Some((path, line));
+        }
+        writeln!(self.out, "{code}")
+    }
+
+    fn source(&mut self, path: &str, line: usize) -> &str {
+        if let Some(text) = self.own_lines.get(&(path, line)) {
+            return text;
+        }
+        let lines = self.headers.entry(path.to_owned()).or_insert_with(|| {
+            // A relative path is not relative to our own folder, so it could name another file.
+            let path = Some(Path::new(path)).filter(|path| path.is_absolute() && path.is_file());
+            let bytes = path
+                .and_then(|path| fs::read(path).ok())
+                .unwrap_or_default();
+            String::from_utf8_lossy(&bytes)
+                .lines()
+                .map(str::to_owned)
+                .collect()
+        });
+        lines.get(line - 1).map_or("", String::as_str)
+    }
+}
+
+/// Each line of `file`, under the path and number that the compiler gives it.
+fn numbered_lines(file: &File) -> impl Iterator<Item = ((&str, usize), &str)> {
+    (1..).zip(file.text.lines()).map(|(at, text)| {
+        let marks_so_far = &file.marks[..file.marks.partition_point(|mark| mark.at <= at)];
+        match marks_so_far.last() {
+            Some(mark) => ((mark.path.as_str(), mark.line + (at - mark.at)), text),
+            None => ((file.name.as_str(), at), text),
+        }
+    })
+}
