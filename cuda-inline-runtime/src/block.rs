@@ -155,12 +155,7 @@ impl Block {
 
     fn arch_for(&self, wanted: Arch) -> Result<Arch> {
         let source = self.source();
-        let arch = if wanted.is_portable() {
-            source.arch_for(wanted)
-        } else {
-            Some(wanted)
-        };
-        arch.ok_or_else(|| {
+        source.target(wanted).ok_or_else(|| {
             let archs: Vec<_> = source.archs.iter().map(Arch::to_string).collect();
             let message = format!(
                 "its `#![arch]` is {}, which does not run on {wanted}",

@@ -43,7 +43,7 @@ pub mod __private {
     pub use crate::condition::{Checked, Conditions, Extent};
     #[cfg(feature = "emulator")]
     pub use crate::emulate::{HostArgs, HostArgument, HostLowered};
-    pub use crate::kernel::{Declared, TemplateArguments};
+    pub use crate::kernel::{Declared, TemplateArguments, Unusable};
     pub use crate::types::narrow::stand_in::*;
     pub use crate::types::{Field, Foreign, Probe, Shape, TypeInfo};
 }

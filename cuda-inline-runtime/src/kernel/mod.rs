@@ -3,6 +3,7 @@
 mod compiled;
 mod declared;
 mod preload;
+mod unusable;
 
 use std::fmt;
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use cudarc::driver::CudaContext;
 use cudarc::driver::sys::CUfunction;
 pub use declared::{Declared, TemplateArguments};
 pub use preload::preload_all;
+pub use unusable::Unusable;
 
 use crate::block::Block;
 use crate::error::from_compiler;

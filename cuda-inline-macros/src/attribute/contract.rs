@@ -1,0 +1,198 @@
+//! The safe call: methods that check the author's conditions, then launch.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{BinOp, Expr};
+
+use super::parse::{Contract, Function};
+use crate::expand::{Handle, Passing, Signature};
+
+impl Contract {
+    pub fn tokens(&self) -> TokenStream {
+        self.conditions
+            .iter()
+            .chain([&self.grid])
+            .map(Expr::to_token_stream)
+            .collect()
+    }
+
+    /// The `impl` that holds the safe methods.
+    pub fn methods(&self, function: &Function, handle: &Handle) -> TokenStream {
+        let (header, ty) = handle.impl_header();
+        let grid = self.grid_method(function, handle);
+        let conditions: String = self
+            .conditions
+            .iter()
+            .map(|it| format!("\n- `{}`", quoted(it)))
+            .collect();
+        let doc = format!(
+            "Launches with the grid `{}`, after checking the kernel's conditions.\n{conditions}",
+            quoted(&self.grid)
+        );
+
+        // The values are copied out first, because lowering borrows the whole tuple.
+        let values = (0..handle.parameters.len())
+            .map(|at| Ident::new(&format!("value{at}"), Span::mixed_site()));
+        let (mut copies, mut given) = (TokenStream::new(), Vec::new());
+        for ((at, parameter), value) in handle.parameters.iter().enumerate().zip(values) {
+            let field = syn::Index::from(at);
+            if let Passing::Value(_) = parameter.passing {
+                copies.extend(quote!(let #value = args.#field;));
+                given.push(quote!(#value));
+            } else {
+                given.push(quote!(lowered[#at].extent()));
+            }
+        }
+        let prepare = |lower| quote!(#copies #[allow(unused_mut)] let mut lowered = #lower; let grid = self.checked_grid(#(#given),*)?;);
+        let Signature {
+            generics,
+            tuple,
+            bound,
+            lower,
+        } = handle.signature("");
+        let (on_device, host) = (prepare(lower), handle.signature("Host"));
+        let (on_host, host_bound) = (prepare(host.lower), host.bound);
+        quote! {
+            #header #ty {
+                #grid
+
+                #[doc = #doc]
+                pub fn call #generics(&self, mut args: #tuple) -> ::cuda_inline::Result<()> where #bound {
+                    #on_device
+                    unsafe { self.kernel.launch_lowered(grid, lowered) }
+                }
+
+                /// As `call`, on this stream.
+                pub fn call_on #generics(&self, stream: &::std::sync::Arc<::cuda_inline::cudarc::driver::CudaStream>, mut args: #tuple) -> ::cuda_inline::Result<()>
+                where #bound {
+                    #on_device
+                    unsafe { self.kernel.launch_lowered(grid.on(stream), lowered) }
+                }
+
+                ::cuda_inline::__private::if_emulator! {
+                    /// As `call`, on the CPU and over host slices.
+                    pub fn emulate_call #generics(&self, mut args: #tuple) -> ::cuda_inline::Result<()> where #host_bound {
+                        #on_host
+                        self.kernel.emulate_lowered(grid, &mut lowered)
+                    }
+                }
+            }
+        }
+    }
+
+    /// A method with the kernel's own parameter names, in which the author's expressions stand.
+    fn grid_method(&self, function: &Function, handle: &Handle) -> TokenStream {
+        let names: Vec<_> = function.parameters.iter().map(|(name, _)| name).collect();
+        let types = handle
+            .parameters
+            .iter()
+            .map(|parameter| match &parameter.passing {
+                Passing::Value(ty) => ty.clone(),
+                _ => quote!(::cuda_inline::__private::Extent),
+            });
+        let known: Vec<_> = names
+            .iter()
+            .copied()
+            .chain(handle.generics.iter().map(|generic| &generic.name))
+            .collect();
+        let arguments = |expression: &Expr| {
+            let (mut checked, mut inputs) = (expression.clone(), Vec::new());
+            rewrite(&mut checked, &known, &mut inputs);
+            let (text, texts) = (quoted(expression), inputs.iter().map(quoted));
+            quote!(#text, (|| ::core::option::Option::Some(#checked))(), &[#((#texts, &{ #inputs })),*])
+        };
+        let (requirements, grid) = (self.conditions.iter().map(arguments), arguments(&self.grid));
+        let conditions = Ident::new("conditions", Span::mixed_site());
+        quote! {
+            #[allow(unused_variables)]
+            fn checked_grid(&self, #(#names: #types),*) -> ::cuda_inline::Result<::cuda_inline::Grid> {
+                let #conditions = ::cuda_inline::__private::Conditions::of(self.kernel)?;
+                #(#conditions.require(#requirements)?;)*
+                #conditions.evaluate(#grid)
+            }
+        }
+    }
+}
+
+/// Makes the arithmetic in `expression` checked, and collects the inputs that it reads: `n`,
+/// `p.width` and `x.len()`, where the name is one of `known`.
+fn rewrite(expression: &mut Expr, known: &[&Ident], inputs: &mut Vec<Expr>) {
+    if is_input(expression, known) {
+        if !inputs
+            .iter()
+            .any(|input| quoted(input) == quoted(expression))
+        {
+            inputs.push(expression.clone());
+        }
+        return;
+    }
+    let parts: Vec<&mut Expr> = match expression {
+        Expr::Binary(it) => vec![&mut it.left, &mut it.right],
+        Expr::Call(it) => it.args.iter_mut().collect(),
+        // A slice itself has no value to show.
+        Expr::MethodCall(it) if it.method == "is_empty" => Vec::new(),
+        Expr::MethodCall(it) => [&mut *it.receiver]
+            .into_iter()
+            .chain(&mut it.args)
+            .collect(),
+        Expr::Tuple(it) => it.elems.iter_mut().collect(),
+        Expr::Index(it) => vec![&mut it.index],
+        Expr::Cast(syn::ExprCast { expr, .. })
+        | Expr::Group(syn::ExprGroup { expr, .. })
+        | Expr::Paren(syn::ExprParen { expr, .. })
+        | Expr::Reference(syn::ExprReference { expr, .. })
+        | Expr::Unary(syn::ExprUnary { expr, .. }) => vec![expr],
+        _ => Vec::new(),
+    };
+    parts
+        .into_iter()
+        .for_each(|part| rewrite(part, known, inputs));
+
+    let Expr::Binary(syn::ExprBinary {
+        left, op, right, ..
+    }) = expression
+    else {
+        return;
+    };
+    let method = match op {
+        BinOp::Add(_) => quote!(add),
+        BinOp::Sub(_) => quote!(sub),
+        BinOp::Mul(_) => quote!(mul),
+        BinOp::Div(_) => quote!(div),
+        BinOp::Rem(_) => quote!(rem),
+        _ => return,
+    };
+    let [left, right] = [left, right].map(|operand| match &**operand {
+        Expr::Paren(parenthesized) => &parenthesized.expr,
+        _ => operand,
+    });
+    *expression =
+        Expr::Verbatim(quote!(::cuda_inline::__private::Checked::#method(#left, #right)?));
+}
+
+fn is_input(expression: &Expr, known: &[&Ident]) -> bool {
+    match expression {
+        Expr::Path(it) => known.iter().any(|name| it.path.is_ident(*name)),
+        Expr::Field(it) => is_input(&it.base, known),
+        Expr::MethodCall(it) => it.method == "len" && is_input(&it.receiver, known),
+        _ => false,
+    }
+}
+
+/// An expression on one line, spaced as people write it.
+fn quoted(expression: &Expr) -> String {
+    let text = expression.to_token_stream().to_string();
+    let mut text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    for (loose, tight) in [
+        (" .", "."),
+        (". ", "."),
+        (" ::", "::"),
+        (":: ", "::"),
+        (" ()", "()"),
+        (" ,", ","),
+        ("! ", "!"),
+    ] {
+        text = text.replace(loose, tight);
+    }
+    text
+}

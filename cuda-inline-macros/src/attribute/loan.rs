@@ -1,0 +1,93 @@
+//! How a `#[kernel]` gets the C++ of a struct that a `cuda!` block declares.
+//!
+//! One macro cannot look at another's input. So each generated type has a `macro_rules!` of the
+//! same name, which calls `resume_kernel!` with its block's text in front of what it was given.
+
+use std::path::PathBuf;
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
+use syn::LitStr;
+use syn::parse::{Parse, ParseStream};
+
+use crate::settings::{self, Settings};
+use crate::text::Text;
+
+#[derive(PartialEq)]
+pub struct Loan {
+    pub text: String,
+    /// The flags that change how the text reads.
+    pub flags: Vec<String>,
+    pub root_dirs: Vec<String>,
+}
+
+impl Loan {
+    pub fn new(text: &Text, settings: &Settings, root_dirs: &[PathBuf]) -> Loan {
+        let flags: Vec<_> = settings.flags.iter().map(LitStr::value).collect();
+        let is_ours = |flag: &str| {
+            [
+                "-D",
+                "-U",
+                "-I",
+                "--define-macro",
+                "--undefine-macro",
+                "--include-path",
+            ]
+            .iter()
+            .any(|it| flag.starts_with(it))
+        };
+        let is_kept = |at: usize| {
+            is_ours(&flags[at])
+                || (at > 0 && is_ours(&flags[at - 1]) && !flags[at].starts_with('-'))
+        };
+        Loan {
+            text: text.text.clone(),
+            flags: (0..flags.len())
+                .filter(|&at| is_kept(at))
+                .map(|at| flags[at].clone())
+                .collect(),
+            root_dirs: root_dirs
+                .iter()
+                .map(|dir| dir.display().to_string())
+                .collect(),
+        }
+    }
+
+    pub fn lender(&self, name: &Ident) -> TokenStream {
+        quote! {
+            macro_rules! #name {
+                ($($state:tt)*) => { ::cuda_inline::__private::resume_kernel! { #self $($state)* } };
+            }
+        }
+    }
+}
+
+impl ToTokens for Loan {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let Loan {
+            text,
+            flags,
+            root_dirs,
+        } = self;
+        tokens.extend(quote!(#text (#(#flags),*) (#(#root_dirs),*)));
+    }
+}
+
+impl Parse for Loan {
+    fn parse(input: ParseStream) -> syn::Result<Loan> {
+        let text = input.parse::<LitStr>()?.value();
+        let strings = || {
+            Ok::<_, syn::Error>(
+                settings::list(input, settings::string)?
+                    .iter()
+                    .map(LitStr::value)
+                    .collect(),
+            )
+        };
+        Ok(Loan {
+            text,
+            flags: strings()?,
+            root_dirs: strings()?,
+        })
+    }
+}

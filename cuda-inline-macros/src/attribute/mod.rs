@@ -1,0 +1,169 @@
+//! `#[kernel]`: writes the C++ signature from the Rust one, then goes the way of `cuda!`.
+
+mod contract;
+mod kernel;
+mod loan;
+mod parse;
+mod signature;
+
+use std::path::PathBuf;
+
+use cuda_inline_syntax::Unit;
+use kernel::Kernel;
+pub use loan::Loan;
+use parse::{Arguments, Function};
+use proc_macro2::{Group, TokenStream};
+use quote::quote;
+use signature::{Signature, cpp_name};
+use syn::parse::{ParseStream, Parser};
+use syn::{Error, LitStr, Result};
+
+use crate::expand;
+use crate::report::Report;
+use crate::source::{self, Source};
+use crate::text::Text;
+
+/// Reads what a lender passes on: the loans so far, the attribute's arguments and the function.
+pub fn resume(input: TokenStream) -> TokenStream {
+    let state = |input: ParseStream| {
+        let mut loans = Vec::new();
+        while input.peek(LitStr) {
+            loans.push(input.parse()?);
+        }
+        Ok(expand(
+            loans,
+            input.parse::<Group>()?.stream(),
+            input.parse()?,
+        ))
+    };
+    state
+        .parse2(input)
+        .unwrap_or_else(Error::into_compile_error)
+}
+
+pub fn expand(loans: Vec<Loan>, arguments: TokenStream, item: TokenStream) -> TokenStream {
+    try_expand(loans, arguments, item.clone()).unwrap_or_else(|error| {
+        let (error, stub) = (error.into_compile_error(), stub(item));
+        quote!(#error #stub)
+    })
+}
+
+/// Keeps the call sites of a function that was refused from adding errors of their own.
+fn stub(item: TokenStream) -> Option<TokenStream> {
+    let mut after_fn = item
+        .into_iter()
+        .skip_while(|token| token.to_string() != "fn")
+        .skip(1);
+    let name = syn::parse2(after_fn.next()?.into()).ok()?;
+    let items = expand::unusable(&quote!(pub), &name, &[], "it has an error", true);
+    let allow = expand::allow_lints();
+    Some(quote!(#(#allow #items)*))
+}
+
+fn try_expand(
+    loans: Vec<Loan>,
+    argument_tokens: TokenStream,
+    item: TokenStream,
+) -> Result<TokenStream> {
+    let function: Function = syn::parse2(item.clone())?;
+    let name = cpp_name(&function.name);
+    let mut arguments =
+        (|input: ParseStream| Arguments::parse(input, &name)).parse2(argument_tokens.clone())?;
+    let mut root_dirs = source::root_dirs(function.name.span());
+    for loan in &loans {
+        root_dirs.extend(loan.root_dirs.iter().map(PathBuf::from));
+        arguments.settings.flags.extend(
+            loan.flags
+                .iter()
+                .map(|flag| LitStr::new(flag, function.name.span())),
+        );
+    }
+
+    let mut signature = Signature::of(&function, &Unit::default())?;
+    if !signature.unknown_types.is_empty() {
+        let (text, _) = preamble(&function, &arguments, &loans, &signature);
+        let declared = Source::read(
+            text,
+            &arguments.settings,
+            root_dirs.clone(),
+            &mut Report::default(),
+        );
+        let wanted = signature.unknown_types.len();
+        signature = Signature::of(&function, &declared.unit)?;
+        if let Some(unknown) = signature.unknown_types.first() {
+            if loans.len() >= wanted {
+                return Err(Error::new_spanned(
+                    unknown,
+                    "no C++ type has this name; use a struct under the name that its `cuda!` block gave it",
+                ));
+            }
+            return Ok(quote!(#unknown! { #(#loans)* (#argument_tokens) #item }));
+        }
+    }
+
+    let mut report = Report::default();
+    let (mut text, lent_lines) = preamble(&function, &arguments, &loans, &signature);
+    write_kernel(&mut text, &function, &arguments, &signature);
+    let source = Source::read(text, &arguments.settings, root_dirs, &mut report);
+    let kernel = Kernel {
+        function: &function,
+        arguments: &arguments,
+        source: &source,
+        lent_lines,
+    };
+    let items = kernel.items(signature, &mut report).or_else(|| stub(item));
+    let tracking = expand::tracking(&source);
+    Ok(quote!(#report #tracking #items))
+}
+
+/// The text that comes before the kernel, and how many of its lines are other blocks'.
+fn preamble(
+    function: &Function,
+    arguments: &Arguments,
+    loans: &[Loan],
+    signature: &Signature,
+) -> (Text, usize) {
+    let (mut text, span) = (Text::default(), function.name.span());
+    for loan in loans {
+        text.push_generated(&loan.text, span);
+    }
+    let lent_lines = if loans.is_empty() { 0 } else { text.line() };
+    for header in &signature.headers {
+        text.push_generated(&format!("#include <{header}>"), span);
+    }
+    for include in &arguments.includes {
+        let name = include.value();
+        let name = if name.starts_with('<') {
+            name
+        } else {
+            format!("\"{name}\"")
+        };
+        text.push_generated(&format!("#include {name}"), include.span());
+    }
+    for helpers in &arguments.helpers {
+        text.push_body(helpers.clone());
+    }
+    (text, lent_lines)
+}
+
+fn write_kernel(
+    text: &mut Text,
+    function: &Function,
+    arguments: &Arguments,
+    signature: &Signature,
+) {
+    let template = match &signature.template[..] {
+        [] => String::new(),
+        parameters => format!("template <{}> ", parameters.join(", ")),
+    };
+    let head = format!(
+        "{template}__global__ void {} {}({}) {{{}",
+        arguments.qualifiers.join(" "),
+        cpp_name(&function.name),
+        signature.declarations.join(", "),
+        signature.spans
+    );
+    text.push_generated(&head, function.name.span());
+    text.push_body(function.body.clone());
+    text.push_generated("}", function.body_end);
+}

@@ -1,0 +1,199 @@
+//! The syntax of `#[kernel(…)] fn …`.
+
+use proc_macro2::{Span, TokenStream};
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
+use syn::{
+    Attribute, Error, Expr, Generics, Ident, LitBool, LitStr, Result, Token, Type, Visibility,
+};
+
+use crate::settings::{self, Named, Settings, list};
+
+const OWN_ARGUMENTS: &str = "launch_bounds, cluster_dims, include, helpers, check_bounds, unsafe";
+
+pub struct Function {
+    pub attributes: Vec<Attribute>,
+    pub visibility: Visibility,
+    pub name: Ident,
+    pub generics: Generics,
+    pub parameters: Vec<(Ident, Type)>,
+    /// What stands in its `cuda! { … }`, and the path by which that is named.
+    pub body: TokenStream,
+    pub body_macro: syn::Path,
+    pub body_end: Span,
+}
+
+#[derive(Default)]
+pub struct Arguments {
+    pub settings: Settings,
+    /// C++ attributes such as `__launch_bounds__(256)`.
+    pub qualifiers: Vec<String>,
+    pub includes: Vec<LitStr>,
+    pub helpers: Vec<TokenStream>,
+    /// `None` follows `debug_assertions`.
+    pub check_bounds: Option<bool>,
+    pub contract: Option<Contract>,
+}
+
+/// What stands in `unsafe(…)`.
+pub struct Contract {
+    pub grid: Expr,
+    pub conditions: Vec<Expr>,
+}
+
+impl Parse for Function {
+    fn parse(input: ParseStream) -> Result<Function> {
+        let attributes = input.call(Attribute::parse_outer)?;
+        let visibility = input.parse()?;
+        if input.peek(Token![unsafe]) {
+            return Err(input.error(
+                "`launch` is unsafe already; for a safe call, write `#[kernel(unsafe(grid = …))]`",
+            ));
+        }
+        input
+            .parse::<Token![fn]>()
+            .map_err(|error| Error::new(error.span(), "`#[kernel]` goes on a plain `fn`"))?;
+        let name = input.parse()?;
+        let mut generics: Generics = input.parse()?;
+        let parameters = list(input, parameter)?;
+        if input.parse::<Option<Token![->]>>()?.is_some() {
+            let message = "a kernel returns nothing; write the result to a `&mut [T]` parameter";
+            return Err(Error::new_spanned(input.parse::<Type>()?, message));
+        }
+        generics.where_clause = input.parse()?;
+
+        let content;
+        let braces = syn::braced!(content in input);
+        let wrong_body = || {
+            Error::new(
+                braces.span.join(),
+                "the body of a kernel is C++, written `cuda! { … }`",
+            )
+        };
+        let body: syn::Macro = content.parse().map_err(|_| wrong_body())?;
+        content.parse::<Option<Token![;]>>()?;
+        if !content.is_empty()
+            || body
+                .path
+                .segments
+                .last()
+                .is_none_or(|last| last.ident != "cuda")
+        {
+            return Err(wrong_body());
+        }
+        let body_end = body.delimiter.span().close();
+        Ok(Function {
+            attributes,
+            visibility,
+            name,
+            generics,
+            parameters,
+            body: body.tokens,
+            body_macro: body.path,
+            body_end,
+        })
+    }
+}
+
+/// `name: Type`
+fn parameter(input: ParseStream) -> Result<(Ident, Type)> {
+    input.parse::<Option<Token![mut]>>()?;
+    let name = input.parse().map_err(|error| {
+        Error::new(error.span(), "a kernel's parameter is written `name: Type`")
+    })?;
+    input.parse::<Token![:]>()?;
+    Ok((name, input.parse()?))
+}
+
+impl Arguments {
+    pub fn parse(input: ParseStream, kernel: &str) -> Result<Arguments> {
+        let mut arguments = Arguments::default();
+        while !input.is_empty() {
+            arguments.parse_one(input, kernel)?;
+            if !input.is_empty() {
+                input.parse::<Token![,]>()?;
+            }
+        }
+        Ok(arguments)
+    }
+
+    fn parse_one(&mut self, input: ParseStream, kernel: &str) -> Result<()> {
+        let name = input.call(Ident::parse_any)?;
+        let group = || Ok::<_, Error>(input.parse::<proc_macro2::Group>()?.stream());
+        match name.to_string().as_str() {
+            "launch_bounds" | "cluster_dims" => {
+                self.qualifiers.push(format!("__{name}__({})", group()?))
+            }
+            "include" => self.includes.extend(list(input, settings::string)?),
+            "helpers" => self.helpers.push(group()?),
+            "check_bounds" => self.check_bounds = Some(syn::parse2::<LitBool>(group()?)?.value),
+            "shared_bytes" => self.settings.shared_bytes.push(Named {
+                name: kernel.to_owned(),
+                span: name.span(),
+                value: syn::parse2(group()?)?,
+            }),
+            "unsafe" => self.contract = Some(contract(input, name.span())?),
+            "vis" => {
+                return Err(Error::new(
+                    name.span(),
+                    "write the visibility on the function itself",
+                ));
+            }
+            "map" => {
+                return Err(Error::new(
+                    name.span(),
+                    "the signature names the Rust types already, so there is nothing to map",
+                ));
+            }
+            known if settings::NAMES.contains(&known) => self.settings.parse(&name, input)?,
+            _ => {
+                let message = format!(
+                    "unknown argument `{name}`; the arguments are {OWN_ARGUMENTS}, nvrtc, arch, embed, instance, link and shared_bytes"
+                );
+                return Err(Error::new(name.span(), message));
+            }
+        }
+        if let Some(name) = self
+            .settings
+            .instances
+            .iter()
+            .find_map(|instance| instance.name.as_ref())
+        {
+            return Err(Error::new(
+                name.span(),
+                "an instance of a `#[kernel]` needs no name: Rust generics express them all",
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// `(grid = expression, requires(condition, …))`
+fn contract(input: ParseStream, span: Span) -> Result<Contract> {
+    let content;
+    syn::parenthesized!(content in input);
+    let (mut grid, mut conditions) = (None, Vec::new());
+    while !content.is_empty() {
+        let name: Ident = content.parse()?;
+        match name.to_string().as_str() {
+            "grid" => grid = Some(content.parse::<Token![=]>().and_then(|_| content.parse())?),
+            "requires" => conditions.extend(list(&content, Expr::parse)?),
+            _ => {
+                return Err(Error::new(
+                    name.span(),
+                    "expected `grid = …` or `requires(…)`",
+                ));
+            }
+        }
+        if !content.is_empty() {
+            content.parse::<Token![,]>()?;
+        }
+    }
+    let grid = grid.ok_or_else(|| {
+        Error::new(
+            span,
+            "a safe call must state its grid, as in `unsafe(grid = Grid::covering(y.len()))`",
+        )
+    })?;
+    Ok(Contract { grid, conditions })
+}

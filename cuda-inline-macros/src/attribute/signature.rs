@@ -1,0 +1,293 @@
+//! From a Rust signature to a C++ one.
+
+use cuda_inline_syntax::{self as syntax, Unit};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Error, GenericArgument, GenericParam, PathArguments, Result, Type};
+
+use super::parse::Function;
+use crate::expand::{Parameter, Passing};
+use crate::source::qualified;
+use crate::types::builtin::{self, NARROW, SCALARS};
+use crate::types::generics::Generic;
+
+/// What a Rust name cannot be in C++.
+const CPP_KEYWORDS: &str = "and auto bool case catch char class default delete do double explicit export float \
+    friend goto inline int long namespace new not operator or private protected public register short signed \
+    sizeof switch template this throw try typedef typename union unsigned using virtual void volatile xor";
+
+const FIXED_LAYOUT: &str = "declare a struct in a `cuda!` block and pass that";
+
+/// The C++ name of the kernel.
+pub fn cpp_name(function: &Ident) -> String {
+    let name = function.unraw().to_string();
+    if is_cpp_keyword(&name) {
+        name + "_"
+    } else {
+        name
+    }
+}
+
+fn is_cpp_keyword(name: &str) -> bool {
+    CPP_KEYWORDS.split(' ').any(|keyword| keyword == name)
+}
+
+#[derive(Default)]
+pub struct Signature {
+    pub generics: Vec<Generic>,
+    pub parameters: Vec<Parameter>,
+    /// `class T`, and so on.
+    pub template: Vec<String>,
+    /// The C++ parameters; a slice has two.
+    pub declarations: Vec<String>,
+    /// Statements that make a span of each slice.
+    pub spans: String,
+    pub headers: Vec<&'static str>,
+    /// Each struct or enum from C++, with the index of the declaration that holds it.
+    pub declared_types: Vec<(usize, syn::TypePath)>,
+    /// Those for which no C++ is known yet.
+    pub unknown_types: Vec<syn::Path>,
+    /// The first `Ptr`.
+    pub pointer: Option<proc_macro2::Span>,
+    /// Proof that each built-in name means the type that it seems to.
+    pub assertions: TokenStream,
+}
+
+impl Signature {
+    /// `unit` holds the C++ types that the function can use.
+    pub fn of(function: &Function, unit: &Unit) -> Result<Signature> {
+        let mut signature = Signature::default();
+        let generics = function
+            .generics
+            .params
+            .iter()
+            .map(|it| signature.add_generic(it, unit));
+        let mut errors: Vec<_> = generics.filter_map(Result::err).collect();
+        errors.extend(
+            function
+                .parameters
+                .iter()
+                .filter_map(|(name, ty)| signature.add_parameter(name, ty, unit).err()),
+        );
+        let combined = errors.into_iter().reduce(|mut all, next| {
+            all.combine(next);
+            all
+        });
+        combined.map_or(Ok(signature), Err)
+    }
+
+    fn add_generic(&mut self, parameter: &GenericParam, unit: &Unit) -> Result<()> {
+        let (name, cpp, value) = match parameter {
+            GenericParam::Type(it) => (&it.ident, "class".to_owned(), None),
+            GenericParam::Const(it) => (
+                &it.ident,
+                self.spell(&it.ty, unit)?,
+                Some(it.ty.to_token_stream()),
+            ),
+            GenericParam::Lifetime(it) => {
+                return Err(Error::new_spanned(
+                    it,
+                    "a kernel has no lifetime parameters; leave them out",
+                ));
+            }
+        };
+        self.template.push(format!("{cpp} {name}"));
+        self.generics.push(Generic {
+            name: name.clone(),
+            value,
+        });
+        Ok(())
+    }
+
+    fn add_parameter(&mut self, ident: &Ident, ty: &Type, unit: &Unit) -> Result<()> {
+        let name = ident.unraw().to_string();
+        if is_cpp_keyword(&name) {
+            return Err(Error::new(
+                ident.span(),
+                format!("`{name}` is a keyword in C++; choose another name"),
+            ));
+        }
+        let passing = match ungroup(ty) {
+            Type::Reference(reference) => {
+                let Type::Slice(slice) = ungroup(&reference.elem) else {
+                    return Err(Error::new_spanned(
+                        ty,
+                        "only a slice can be passed by reference; use `&[T]` or `&mut [T]`, or pass a small value by value",
+                    ));
+                };
+                let is_const = reference.mutability.is_none();
+                let element = self.spell(&slice.elem, unit)? + if is_const { " const" } else { "" };
+                let size = "::__cuda_inline::size_type";
+                self.declarations.extend([
+                    format!("{element}* {name}__data"),
+                    format!("{size} {name}__size"),
+                ]);
+                self.spans += &format!(
+                    " [[maybe_unused]] const ::__cuda_inline::span<{element}> {name}{{{name}__data, {name}__size, \"{name}\"}};"
+                );
+                Passing::Slice {
+                    element: slice.elem.to_token_stream(),
+                    is_const,
+                }
+            }
+            Type::Array(_) => {
+                return Err(Error::new_spanned(
+                    ty,
+                    format!("C++ cannot take an array by value; use `&[T]`, or {FIXED_LAYOUT}"),
+                ));
+            }
+            _ => {
+                let spelling = self.spell(ty, unit)?;
+                self.declarations.push(format!("{spelling} {name}"));
+                Passing::Value(ty.to_token_stream())
+            }
+        };
+        self.parameters.push(Parameter { name, passing });
+        Ok(())
+    }
+
+    /// The C++ for a type that is plain data.
+    fn spell(&mut self, ty: &Type, unit: &Unit) -> Result<String> {
+        let remedy = match ungroup(ty) {
+            Type::Path(path) if path.qself.is_none() => return self.spell_path(path, unit),
+            Type::Array(array) => {
+                let (element, length) =
+                    (self.spell(&array.elem, unit)?, array.len.to_token_stream());
+                return Ok(format!("::__cuda_inline::array<{element}, {length}>"));
+            }
+            Type::Ptr(_) => "use `Ptr<T>`, or a slice",
+            Type::Reference(_) | Type::Slice(_) => "flatten it into one `&[T]`, or use `&[Ptr<T>]`",
+            Type::Tuple(_) => {
+                "use a vector type such as `float2`, or declare a struct in a `cuda!` block"
+            }
+            _ => FIXED_LAYOUT,
+        };
+        Err(Error::new_spanned(
+            ty,
+            format!("this type has no meaning on the device; {remedy}"),
+        ))
+    }
+
+    fn spell_path(&mut self, ty: &syn::TypePath, unit: &Unit) -> Result<String> {
+        let last = ty.path.segments.last().expect("a path has a segment");
+        let name = last.ident.unraw().to_string();
+        if self
+            .generics
+            .iter()
+            .any(|generic| ty.path.is_ident(&generic.name))
+        {
+            return Ok(name);
+        }
+        if let Some((spelling, rust)) = self.builtin(&name, unit) {
+            self.assertions.extend(quote_spanned!(ty.span()=> const _: ::core::marker::PhantomData<#rust> = ::core::marker::PhantomData::<#ty>;));
+            return Ok(spelling);
+        }
+        if let Some(remedy) = host_only(&name) {
+            return Err(Error::new_spanned(
+                ty,
+                format!("`{name}` has no meaning on the device; {remedy}"),
+            ));
+        }
+
+        let mut arguments = Vec::new();
+        if let PathArguments::AngleBracketed(given) = &last.arguments {
+            for argument in &given.args {
+                arguments.push(match argument {
+                    GenericArgument::Type(ty) => self.spell(ty, unit)?,
+                    other => other.to_token_stream().to_string().replace(['{', '}'], ""),
+                });
+            }
+        }
+        if name == "Ptr" {
+            self.pointer.get_or_insert(ty.span());
+            return Ok(format!("{}*", arguments.concat()));
+        }
+
+        self.declared_types
+            .push((self.declarations.len(), ty.clone()));
+        let names = unit
+            .records
+            .iter()
+            .map(|it| &it.name)
+            .chain(unit.enums.iter().map(|it| &it.name));
+        // The Rust path says most about which namespace is meant.
+        let path: Vec<_> = ty
+            .path
+            .segments
+            .iter()
+            .map(|segment| segment.ident.unraw().to_string())
+            .collect();
+        let shared_scopes = |it: &&syntax::Name| {
+            it.scope
+                .iter()
+                .rev()
+                .zip(path.iter().rev().skip(1))
+                .take_while(|(a, b)| a == b)
+                .count()
+        };
+        let found = names
+            .filter(|it| it.identifier == name || qualified(it).replace("::", "_") == name)
+            .rev()
+            .max_by_key(shared_scopes);
+        if name.starts_with("curandState") {
+            self.headers.push("curand_kernel.h");
+        } else if found.is_none() {
+            let mut path = ty.path.clone();
+            path.segments
+                .iter_mut()
+                .for_each(|segment| segment.arguments = PathArguments::None);
+            self.unknown_types.push(path);
+        }
+        let arguments = if arguments.is_empty() {
+            String::new()
+        } else {
+            format!("<{}>", arguments.join(", "))
+        };
+        Ok(format!("::{}{arguments}", found.map_or(name, qualified)))
+    }
+
+    /// The C++ spelling and the absolute Rust path of a built-in type.
+    fn builtin(&mut self, name: &str, unit: &Unit) -> Option<(String, TokenStream)> {
+        if let Some((_, scalar)) = SCALARS.iter().find(|(rust, _)| *rust == name) {
+            return Some((
+                unit.spell(&syntax::Type::Scalar(*scalar)),
+                builtin::scalar(*scalar),
+            ));
+        }
+        if name == "c_void" {
+            return Some(("void".to_owned(), quote!(::core::ffi::c_void)));
+        }
+        let narrow = NARROW.iter().find(|narrow| narrow.rust == name);
+        self.headers.extend(narrow.map(|narrow| narrow.header));
+        let cpp = narrow.map_or(name, |narrow| narrow.cpp);
+        Some((format!("::{cpp}"), builtin::library(cpp)?))
+    }
+}
+
+/// What to use in place of a standard type that people reach for.
+fn host_only(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "String" | "str" | "CString" => "pass its bytes as `&[u8]`",
+        "Vec" | "Box" | "VecDeque" | "CudaSlice" | "CudaView" | "CudaViewMut" => {
+            "declare `&[T]` or `&mut [T]`, and pass a device buffer for it"
+        }
+        "Option" => "pass an empty slice or a null `Ptr<T>` for none",
+        "char" => "use `u32`, or `u8` for a byte",
+        "TensorMap" => "a kernel that takes one is written in a `cuda!` block",
+        "HashMap" | "HashSet" | "BTreeMap" | "BTreeSet" | "Rc" | "Arc" | "Result" | "Range" => {
+            "use scalars and slices"
+        }
+        _ => return None,
+    })
+}
+
+fn ungroup(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(syn::TypeGroup { elem, .. }) | Type::Paren(syn::TypeParen { elem, .. }) => {
+            ungroup(elem)
+        }
+        other => other,
+    }
+}

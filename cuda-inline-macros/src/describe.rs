@@ -1,0 +1,315 @@
+//! The block as the runtime will see it.
+
+use cuda_inline_compiler::block::{self, Block, Chunk, Extent, File, Instance, LineMark, Needs};
+use cuda_inline_syntax::{
+    self as syntax, Argument, Scalar, TemplateParameter, TemplateParameterKind, Type, Unit,
+};
+use proc_macro2::Span;
+
+use crate::claims::Claims;
+use crate::report::Report;
+use crate::settings::Settings;
+use crate::source::{Source, qualified};
+use crate::text::Place;
+
+/// A [`Block`] in the making.
+pub struct Description<'a> {
+    source: &'a Source,
+    settings: &'a Settings,
+    claims: Claims<'a>,
+    pub block: Block,
+    /// Where each of the block's kernels and variables is declared.
+    pub origins: Origins,
+}
+
+#[derive(Default)]
+pub struct Origins {
+    pub kernels: Vec<syntax::Position>,
+    pub variables: Vec<syntax::Position>,
+    /// Architectures on which something exists that does not on the default one.
+    pub example_archs: Vec<String>,
+}
+
+impl<'a> Description<'a> {
+    pub fn new(source: &'a Source, settings: &'a Settings, report: &mut Report) -> Self {
+        let unit = &source.unit;
+        for (instance, answer) in settings.instances.iter().zip(&unit.instances) {
+            if let Err(message) = answer {
+                report.error(instance.text.span(), message);
+            }
+        }
+        let chunk = |chunk: &syntax::Chunk| Chunk {
+            extents: chunk
+                .ranges
+                .iter()
+                .map(|(file, range)| Extent {
+                    file: *file,
+                    start: range.start,
+                    end: range.end,
+                })
+                .collect(),
+            needs: chunk.needs.clone(),
+        };
+        let block = Block {
+            label: Place::of(Span::call_site()).file.to_string(),
+            files: unit
+                .files
+                .iter()
+                .map(|file| File {
+                    name: file.name.clone(),
+                    text: file.text.clone(),
+                    marks: Vec::new(),
+                })
+                .collect(),
+            implied_headers: unit
+                .implied_headers
+                .iter()
+                .map(|header| header.to_string())
+                .collect(),
+            chunks: unit.chunks.iter().map(chunk).collect(),
+            always_needed: unit.always_needed.clone(),
+            flags: source.flags.clone(),
+            archs: settings.archs.iter().map(|(arch, _)| *arch).collect(),
+            libraries: source
+                .libraries
+                .iter()
+                .map(|(_, library)| library.clone())
+                .collect(),
+            tunable_macros: unit.tunable_macros.clone(),
+            fixed_macros: unit
+                .fixed_macros
+                .iter()
+                .map(|(name, at)| (name.clone(), source.place(*at)))
+                .collect(),
+            ..Block::default()
+        };
+        Description {
+            source,
+            settings,
+            claims: Claims::new(unit),
+            block,
+            origins: Origins::default(),
+        }
+    }
+
+    /// Adds kernel number `index` of the unit, and gives its number in the block.
+    pub fn add_kernel(&mut self, index: usize) -> usize {
+        let unit = &self.source.unit;
+        let kernel = &unit.kernels[index];
+        let name = qualified(&kernel.name);
+        let Some(template) = &kernel.template else {
+            return self.push(
+                kernel,
+                &kernel.parameters,
+                block::Kernel {
+                    spelling: format!("::{name}"),
+                    name,
+                    listed: vec![Instance::default()],
+                    ..block::Kernel::default()
+                },
+            );
+        };
+
+        let answers = self.settings.instances.iter().zip(&unit.instances);
+        let unnamed = answers
+            .filter(|(asked, _)| asked.name.is_none())
+            .flat_map(|(_, answer)| answer);
+        let listed = unnamed
+            .filter(|it| it.kernel == index)
+            .filter_map(|it| self.list(template, it))
+            .collect();
+        let placeholders: Vec<_> = template
+            .iter()
+            .enumerate()
+            .map(|(at, it)| placeholder(unit, at, it))
+            .collect();
+        let described = block::Kernel {
+            spelling: format!("::{name}<{}>", placeholders.join(", ")),
+            name,
+            template_arity: template.len(),
+            listed,
+            ..block::Kernel::default()
+        };
+        self.push(kernel, &kernel.parameters, described)
+    }
+
+    /// Adds an instance that has a function of its own.
+    pub fn add_instance(&mut self, name: String, instance: &syntax::Instance) -> usize {
+        let kernel = &self.source.unit.kernels[instance.kernel];
+        let described = block::Kernel {
+            name,
+            spelling: instance.spelling.clone(),
+            listed: vec![Instance::default()],
+            ..block::Kernel::default()
+        };
+        let index = self.push(kernel, &instance.parameters, described);
+        let arguments = kernel
+            .template
+            .as_ref()
+            .and_then(|template| self.list(template, instance));
+        if let (Some(bytes), Some(arguments)) =
+            (&mut self.block.kernels[index].shared_bytes, arguments)
+        {
+            *bytes = arguments.substitute(bytes);
+        }
+        index
+    }
+
+    pub fn add_variable(&mut self, variable: &syntax::Variable) -> usize {
+        let needs = self.needs(&variable.guard, &variable.chunks, [&variable.ty]);
+        self.origins.variables.push(variable.name.position);
+        self.block.variables.push(block::Variable {
+            name: qualified(&variable.name),
+            spelling: self.source.unit.spell(&variable.ty),
+            is_replicated: variable.in_constant_memory,
+            needs,
+        });
+        self.block.variables.len() - 1
+    }
+
+    pub fn finish(mut self) -> (Block, Origins) {
+        self.block.claims = self.claims.all;
+        (self.block, self.origins)
+    }
+
+    /// Completes `described` with what a kernel and its named instances have in common.
+    fn push(
+        &mut self,
+        kernel: &syntax::Kernel,
+        parameters: &[syntax::Parameter],
+        described: block::Kernel,
+    ) -> usize {
+        let unit = &self.source.unit;
+        let names = [described.name.clone(), qualified(&kernel.name)];
+        let shared_bytes = names.iter().find_map(|name| {
+            self.settings
+                .shared_bytes
+                .iter()
+                .find(|it| it.name == *name)
+        });
+        let template = kernel.template.as_deref().unwrap_or_default();
+        let needs = self.needs(
+            &kernel.guard,
+            &kernel.chunks,
+            parameters.iter().map(|it| &it.ty),
+        );
+        self.origins.kernels.push(kernel.name.position);
+        self.block.kernels.push(block::Kernel {
+            parameters: parameters
+                .iter()
+                .map(|it| (it.name.clone().unwrap_or_default(), unit.spell(&it.ty)))
+                .collect(),
+            shared_bytes: shared_bytes
+                .map(|it| with_placeholders(unit, &it.value.value(), template)),
+            shares_state: kernel.reaches_mutable_state,
+            device_runtime: kernel.uses_device_runtime,
+            needs,
+            ..described
+        });
+        self.block.kernels.len() - 1
+    }
+
+    fn needs<'t>(
+        &mut self,
+        guard: &Option<syntax::Guard>,
+        chunks: &[usize],
+        types: impl IntoIterator<Item = &'t Type>,
+    ) -> Needs {
+        if let Some(guard) = guard
+            && !self.origins.example_archs.contains(&guard.example_arch)
+        {
+            self.origins.example_archs.push(guard.example_arch.clone());
+        }
+        Needs {
+            guard: guard.as_ref().map(|guard| guard.condition.clone()),
+            chunks: chunks.to_vec(),
+            claims: self.claims.about(types),
+        }
+    }
+
+    /// An instance, spelled as the runtime spells it from Rust generics.
+    fn list(
+        &mut self,
+        template: &[TemplateParameter],
+        instance: &syntax::Instance,
+    ) -> Option<Instance> {
+        let arguments = instance.arguments.as_ref()?.get(..template.len())?;
+        let spell = |(parameter, argument): (&TemplateParameter, &Argument)| match (
+            argument,
+            &parameter.kind,
+        ) {
+            (Argument::Type(ty), _) => Some(self.source.unit.spell(ty)),
+            (Argument::Value(value), TemplateParameterKind::Value(Type::Scalar(Scalar::Bool))) => {
+                Some((*value != 0).to_string())
+            }
+            (Argument::Value(value), _) => Some(value.to_string()),
+            (Argument::Parameter(_), _) => None,
+        };
+        let spelled = template
+            .iter()
+            .zip(arguments)
+            .map(spell)
+            .collect::<Option<_>>()?;
+        let types = arguments.iter().filter_map(|argument| match argument {
+            Argument::Type(ty) => Some(ty),
+            _ => None,
+        });
+        let claims = self
+            .claims
+            .about(types.chain(instance.parameters.iter().map(|it| &it.ty)));
+        Some(Instance {
+            arguments: spelled,
+            claims: claims
+                .into_iter()
+                .map(|it| self.claims.all[it].clone())
+                .collect(),
+        })
+    }
+}
+
+fn placeholder(unit: &Unit, position: usize, parameter: &TemplateParameter) -> String {
+    match &parameter.kind {
+        TemplateParameterKind::Value(ty @ Type::Enum(_)) => {
+            format!("static_cast<{}>(${position})", unit.spell(ty))
+        }
+        _ => format!("${position}"),
+    }
+}
+
+/// `expression` with the names of template parameters replaced by their placeholders.
+fn with_placeholders(unit: &Unit, expression: &str, template: &[TemplateParameter]) -> String {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let (mut replaced, mut rest) = (String::new(), expression);
+    while let Some(first) = rest.chars().next() {
+        let (run, after) = rest.split_at(
+            rest.find(|c| is_word(c) != is_word(first))
+                .unwrap_or(rest.len()),
+        );
+        match template
+            .iter()
+            .position(|it| it.name.as_deref() == Some(run))
+        {
+            Some(at) if !replaced.ends_with("::") => {
+                replaced += &placeholder(unit, at, &template[at])
+            }
+            _ => replaced += &run.replace('\n', " "),
+        }
+        rest = after;
+    }
+    replaced
+}
+
+/// Says where the block's lines really are. The check runs before this, so that its result does
+/// not depend on where the block stands.
+pub fn mark_lines(block: &mut Block, source: &Source) {
+    for (file, read) in block.files.iter_mut().zip(&source.unit.files) {
+        file.marks = match &read.path {
+            Some(path) => vec![LineMark {
+                at: 1,
+                path: path.display().to_string(),
+                line: 1,
+            }],
+            None => source.text.marks.clone(),
+        };
+    }
+}

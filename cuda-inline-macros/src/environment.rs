@@ -1,0 +1,91 @@
+//! What the macro learns from the process that runs it.
+
+use std::path::PathBuf;
+use std::{env, fs};
+
+use cuda_inline_compiler::block::Block;
+use cuda_inline_compiler::{Arch, Cache};
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+
+use crate::names::hex;
+use crate::report::Report;
+
+const CHECK: &str = "CUDA_INLINE_CHECK";
+const EMBED: &str = "CUDA_INLINE_EMBED";
+/// Internal: where `cargo cuda-inline` wants a copy of each block.
+const EXPORT_DIR: &str = "CUDA_INLINE_EXPORT_DIR";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Check {
+    Auto,
+    Required,
+    Off,
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+pub fn check() -> Result<Check, String> {
+    match variable(CHECK).as_deref() {
+        None | Some("auto") => Ok(Check::Auto),
+        Some("required") => Ok(Check::Required),
+        Some("off") => Ok(Check::Off),
+        Some(other) => Err(format!(
+            "{CHECK} is `{other}`; use `auto`, `required` or `off`"
+        )),
+    }
+}
+
+pub fn embed() -> Result<Vec<Arch>, String> {
+    let list = variable(EMBED).unwrap_or_default();
+    let names = list.split([',', ';', ' ']).filter(|name| !name.is_empty());
+    names
+        .map(|name| name.parse().map_err(|error| format!("{EMBED}: {error}")))
+        .collect()
+}
+
+pub fn is_docs_rs() -> bool {
+    variable("DOCS_RS").is_some()
+}
+
+pub fn is_rust_analyzer() -> bool {
+    let program = env::current_exe().unwrap_or_default();
+    program
+        .file_name()
+        .is_some_and(|name| name.to_string_lossy().starts_with("rust-analyzer"))
+}
+
+pub fn package_root() -> Option<PathBuf> {
+    variable("CARGO_MANIFEST_DIR").map(PathBuf::from)
+}
+
+/// Build-time compiles are cached beside rustc's output, where `cargo clean` removes them.
+pub fn cache() -> Cache {
+    let mut from_flag = env::args_os().skip_while(|argument| argument != "--out-dir");
+    match from_flag.nth(1) {
+        Some(out_dir) => Cache::at(PathBuf::from(out_dir).join("cuda-inline-checks")),
+        None => Cache::off(),
+    }
+}
+
+/// Makes cargo expand again when one of the variables changes. It adds nothing to the binary.
+pub fn tracking() -> TokenStream {
+    let names = [CHECK, EMBED, EXPORT_DIR, "CUDA_INLINE_TOOLKIT"];
+    quote!(#(const _: ::core::option::Option<&str> = ::core::option_env!(#names);)*)
+}
+
+pub fn export(block: &Block, report: &mut Report) {
+    let (Some(dir), Some(package)) = (variable(EXPORT_DIR), variable("CARGO_PKG_NAME")) else {
+        return;
+    };
+    let (dir, bytes) = (PathBuf::from(dir).join(package), block.encode());
+    let path = dir.join(hex(&cuda_inline_compiler::sha256(&[&bytes])) + ".block");
+    if let Err(error) = fs::create_dir_all(&dir).and_then(|()| fs::write(&path, bytes)) {
+        report.error(
+            Span::call_site(),
+            format!("cannot write {}: {error}", path.display()),
+        );
+    }
+}

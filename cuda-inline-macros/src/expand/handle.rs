@@ -1,0 +1,345 @@
+//! A kernel's function and its handle type.
+
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::{format_ident, quote};
+
+use crate::names::{ident, upper_camel};
+use crate::types::generics::Generic;
+
+/// The runtime implements its argument traits for tuples up to this length.
+const LONGEST_SHARED_TUPLE: usize = 32;
+
+/// How an argument is passed, with the Rust type of the value or the element.
+pub enum Passing {
+    Value(TokenStream),
+    /// Without an element type, any will do.
+    Pointer {
+        element: Option<TokenStream>,
+        is_const: bool,
+    },
+    Slice {
+        element: TokenStream,
+        is_const: bool,
+    },
+    Tensor,
+}
+
+pub struct Parameter {
+    pub name: String,
+    pub passing: Passing,
+}
+
+pub struct Handle {
+    /// The attributes and the visibility of the function.
+    pub attributes: TokenStream,
+    pub visibility: TokenStream,
+    pub function: Ident,
+    pub name: Ident,
+    pub generics: Vec<Generic>,
+    /// Further bounds on the generics, each with its comma.
+    pub bounds: TokenStream,
+    pub parameters: Vec<Parameter>,
+    /// Code in further methods, whose generics the handle must carry too.
+    pub also_carries: TokenStream,
+    /// A `TypeInfo` for each type that depends on the generics.
+    pub dependent_types: Vec<TokenStream>,
+    /// Items for the function's body, then the path of the block's `static`.
+    pub block: (TokenStream, TokenStream),
+    pub index: usize,
+}
+
+/// The pieces of a method that takes the kernel's arguments as `args`.
+pub struct Signature {
+    pub generics: TokenStream,
+    pub tuple: TokenStream,
+    pub bound: TokenStream,
+    /// An expression for the array of lowered arguments.
+    pub lower: TokenStream,
+}
+
+impl Parameter {
+    fn marker(&self) -> TokenStream {
+        let private = quote!(::cuda_inline::__private);
+        let pick =
+            |is_const: &bool, constant, mutable| ident(if *is_const { constant } else { mutable });
+        match &self.passing {
+            Passing::Value(ty) => quote!(#private::Value<#ty>),
+            Passing::Tensor => quote!(#private::Tensor),
+            Passing::Pointer { element, is_const } => {
+                let marker = pick(is_const, "Const", "Mut");
+                let element = element
+                    .clone()
+                    .unwrap_or(quote!(::core::ffi::c_void, #private::Anything));
+                quote!(#private::#marker<#element>)
+            }
+            Passing::Slice { element, is_const } => {
+                let marker = pick(is_const, "Slice", "SliceMut");
+                quote!(#private::#marker<#element>)
+            }
+        }
+    }
+}
+
+impl Handle {
+    /// The generics that the signature uses. Instances that agree on these share a type.
+    fn carried(&self) -> Vec<&Generic> {
+        let mut used: TokenStream = self.parameters.iter().map(Parameter::marker).collect();
+        used.extend(self.also_carries.clone());
+        self.generics
+            .iter()
+            .filter(|generic| generic.occurs_in(used.clone()))
+            .collect()
+    }
+
+    /// `impl<T: DeviceType>` and `Name<T>`.
+    pub fn impl_header(&self) -> (TokenStream, TokenStream) {
+        let (carried, name) = (self.carried(), &self.name);
+        let (bounded, names) = (
+            carried.iter().map(|it| it.bounded()),
+            carried.iter().map(|it| &it.name),
+        );
+        (quote!(impl<#(#bounded),*>), quote!(#name<#(#names),*>))
+    }
+
+    /// The generic for each argument that is not passed by value, and the type of each argument.
+    fn argument_types(&self) -> (Vec<Ident>, Vec<TokenStream>) {
+        let mut generics: Vec<Ident> = Vec::new();
+        let mut ty = |(position, parameter): (usize, &Parameter)| {
+            if let Passing::Value(ty) = &parameter.passing {
+                return ty.clone();
+            }
+            let mut generic = ident(&format!("{}Arg", upper_camel(&parameter.name)));
+            if generics.contains(&generic) {
+                generic = format_ident!("{generic}{position}");
+            }
+            generics.push(generic.clone());
+            quote!(#generic)
+        };
+        let types = self.parameters.iter().enumerate().map(&mut ty).collect();
+        (generics, types)
+    }
+
+    /// For the runtime's `Args` if `side` is empty, or its `HostArgs` if it is `Host`.
+    pub fn signature(&self, side: &str) -> Signature {
+        let (generics, types) = self.argument_types();
+        let (count, args) = (self.parameters.len(), format_ident!("{side}Args"));
+        let markers = self.parameters.iter().map(Parameter::marker);
+        let key = if count > LONGEST_SHARED_TUPLE {
+            self.impl_header().1
+        } else {
+            quote!((#(#markers,)*))
+        };
+        let (tuple, args) = (
+            quote!((#(#types,)*)),
+            quote!(::cuda_inline::__private::#args<#key, #count>),
+        );
+        // A bound without generics would be tested here, rather than where the method is called.
+        let deferred = generics.is_empty().then(|| quote!(for<'a>));
+        Signature {
+            generics: quote!(<#(#generics),*>),
+            bound: quote!(#deferred #tuple: #args),
+            lower: quote!(<#tuple as #args>::lower(&mut args)),
+            tuple,
+        }
+    }
+
+    /// The impl that a tuple too long for the runtime's needs.
+    fn long_tuple_impl(&self, side: &str) -> Option<TokenStream> {
+        let count = Some(self.parameters.len()).filter(|&count| count > LONGEST_SHARED_TUPLE)?;
+        let (generics, types) = self.argument_types();
+        let [args, argument, lowered] =
+            ["Args", "Argument", "Lowered"].map(|name| format_ident!("{side}{name}"));
+        let (private, handle) = (quote!(::cuda_inline::__private), self.impl_header().1);
+        let carried = self.carried().into_iter().map(Generic::bounded);
+        let markers: Vec<_> = self.parameters.iter().map(Parameter::marker).collect();
+        let positions = (0..count).map(Literal::usize_unsuffixed);
+        Some(quote! {
+            impl<#(#generics,)* #(#carried),*> #private::#args<#handle, #count> for (#(#types,)*)
+            where
+                #(for<'a> #types: #private::#argument<#markers>,)*
+            {
+                fn lower(&mut self) -> [#private::#lowered<'_>; #count] {
+                    [#(<#types as #private::#argument<#markers>>::lower(&mut self.#positions)),*]
+                }
+            }
+        })
+    }
+
+    fn function(&self) -> TokenStream {
+        let Handle {
+            attributes,
+            visibility,
+            function,
+            name,
+            bounds,
+            index,
+            dependent_types,
+            ..
+        } = self;
+        let (items, block) = &self.block;
+        let arguments = self
+            .generics
+            .iter()
+            .map(|Generic { name, value }| match value {
+                Some(_) => quote!(arguments.value(#name);),
+                None => quote!(arguments.ty::<#name>();),
+            });
+        let kernel = if self.generics.is_empty() {
+            quote!(DECLARED.plain())
+        } else {
+            quote! {
+                DECLARED.instance(|arguments| {
+                    #[allow(unused_imports)]
+                    use ::cuda_inline::__private::Foreign as _;
+                    #(#arguments)*
+                    #(arguments.confirm(&#dependent_types);)*
+                })
+            }
+        };
+        let (generics, handle) = (
+            self.generics.iter().map(Generic::bounded),
+            self.impl_header().1,
+        );
+        quote! {
+            #attributes
+            #[inline]
+            #[must_use]
+            #visibility fn #function<#(#generics),*>() -> #handle where #bounds {
+                #items
+                static DECLARED: ::cuda_inline::__private::Declared = ::cuda_inline::__private::Declared::new(&#block, #index);
+                #name { kernel: #kernel, types: ::core::marker::PhantomData }
+            }
+        }
+    }
+
+    fn methods(&self) -> TokenStream {
+        let names: Vec<_> = self.parameters.iter().map(|it| it.name.as_str()).collect();
+        let names = format!(
+            "({}{})",
+            names.join(", "),
+            if names.len() == 1 { "," } else { "" }
+        );
+        let launch_doc = format!(
+            "Queues the kernel with the arguments `{names}`, compiling it first if need be.\n\n\
+             # Safety\n\nThe C++ must be sound for this grid and these arguments."
+        );
+        let emulate_doc =
+            format!("Runs the kernel on the CPU with the arguments `{names}`, over host slices.");
+        let Signature {
+            generics,
+            tuple,
+            bound,
+            lower,
+        } = self.signature("");
+        let launch = quote! {
+            #[doc = #launch_doc]
+            #[inline]
+            pub unsafe fn launch #generics(&self, config: impl ::cuda_inline::Config, mut args: #tuple) -> ::cuda_inline::Result<()>
+            where #bound {
+                unsafe { self.kernel.launch_lowered(config, #lower) }
+            }
+        };
+        let Signature {
+            generics,
+            tuple,
+            bound,
+            lower,
+        } = self.signature("Host");
+        quote! {
+            #launch
+            ::cuda_inline::__private::if_emulator! {
+                #[doc = #emulate_doc]
+                pub fn emulate #generics(&self, config: impl ::cuda_inline::Config, mut args: #tuple) -> ::cuda_inline::Result<()>
+                where #bound {
+                    self.kernel.emulate_lowered(config, &mut #lower)
+                }
+            }
+            /// The kernel with a macro set to `value`, which needs a default at build. A mistake
+            /// in this is reported when the kernel is used.
+            #[inline]
+            #[must_use]
+            pub fn define(&self, name: &::core::primitive::str, value: impl ::core::fmt::Display) -> Self {
+                Self { kernel: self.kernel.variant(name, &value), types: self.types }
+            }
+        }
+    }
+
+    pub fn items(&self) -> Vec<TokenStream> {
+        let Handle {
+            visibility, name, ..
+        } = self;
+        let carried = self.carried();
+        let declarations = carried.iter().map(|it| it.declaration());
+        let types = carried
+            .iter()
+            .filter(|it| it.value.is_none())
+            .map(|it| &it.name);
+        let ((header, handle), methods) = (self.impl_header(), self.methods());
+        let doc = format!("A handle to the kernel `{}`.", self.function);
+        let host_impl = self.long_tuple_impl("Host").map(|it| {
+            quote!(
+                const _: () = {
+                    ::cuda_inline::__private::if_emulator! { #it }
+                };
+            )
+        });
+        let items = [
+            self.function(),
+            quote! {
+                #[doc = #doc]
+                #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug)]
+                #visibility struct #name<#(#declarations),*> {
+                    kernel: &'static ::cuda_inline::Kernel,
+                    types: ::core::marker::PhantomData<fn() -> (#(#types,)*)>,
+                }
+            },
+            quote!(#header #handle { #methods }),
+            quote! {
+                #header ::core::ops::Deref for #handle {
+                    type Target = ::cuda_inline::Kernel;
+                    #[inline]
+                    fn deref(&self) -> &::cuda_inline::Kernel {
+                        self.kernel
+                    }
+                }
+            },
+        ];
+        items
+            .into_iter()
+            .chain(self.long_tuple_impl(""))
+            .chain(host_impl)
+            .collect()
+    }
+}
+
+/// A function whose every use is an error that gives `reason`. With `is_silent` it is no error,
+/// for a block that has reported the cause already.
+pub fn unusable(
+    visibility: &TokenStream,
+    function: &Ident,
+    generics: &[Generic],
+    reason: &str,
+    is_silent: bool,
+) -> Vec<TokenStream> {
+    let message = format!("`{function}` cannot be used from Rust: {reason}");
+    let escaped = message.replace('{', "{{").replace('}', "}}");
+    let usable = Ident::new(
+        &format!("Usable_{}", function.to_string().trim_start_matches("r#")),
+        Span::call_site(),
+    );
+    let bound = (!is_silent).then(|| quote!(for<'a> &'a (): #usable));
+    let generics = generics.iter().map(Generic::declaration);
+    vec![
+        quote! {
+            #[doc(hidden)]
+            #[diagnostic::on_unimplemented(message = #escaped, label = "used here")]
+            #visibility trait #usable {}
+        },
+        quote! {
+            #[doc = #message]
+            #visibility fn #function<#(#generics),*>() -> ::cuda_inline::__private::Unusable where #bound {
+                ::core::unreachable!()
+            }
+        },
+    ]
+}

@@ -1,0 +1,74 @@
+//! Rust names for C++ ones.
+
+use proc_macro2::{Ident, Span};
+
+const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum \
+    extern false final fn for gen if impl in let loop macro match mod move mut override priv pub ref \
+    return static struct trait true try type typeof unsafe unsized use virtual where while yield";
+
+/// Keywords become raw, and those that cannot get a trailing `_`.
+pub fn ident(name: &str) -> Ident {
+    let span = Span::call_site();
+    if matches!(name, "self" | "Self" | "super" | "crate" | "_") {
+        return Ident::new(&format!("{name}_"), span);
+    }
+    if KEYWORDS.split(' ').any(|keyword| keyword == name) {
+        return Ident::new_raw(name, span);
+    }
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    if name.chars().all(is_plain) && name.starts_with(|c: char| !c.is_ascii_digit()) {
+        return Ident::new(name, span);
+    }
+    // C++ allows `$` and more of Unicode than Rust does.
+    let escape = |c: char| {
+        if is_plain(c) {
+            c.to_string()
+        } else {
+            format!("_{:x}", c as u32)
+        }
+    };
+    let is_rust = !name.contains('$') && syn::parse_str::<Ident>(name).is_ok();
+    let name = if is_rust {
+        name.to_owned()
+    } else {
+        format!("_{}", name.chars().map(escape).collect::<String>())
+    };
+    Ident::new(&name, span)
+}
+
+/// `saxpy_f32` becomes `SaxpyF32`.
+pub fn upper_camel(name: &str) -> String {
+    let words = name.split('_').map(|word| {
+        let mut letters = word.chars();
+        letters
+            .next()
+            .into_iter()
+            .flat_map(char::to_uppercase)
+            .chain(letters)
+    });
+    words.flatten().collect()
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_cpp_name_has_a_rust_one() {
+        for (cpp, rust) in [
+            ("x", "x"),
+            ("type", "r#type"),
+            ("self", "self_"),
+            ("_", "__"),
+            ("a$b", "_a_24b"),
+            ("größe", "größe"),
+            ("2d", "_2d"),
+        ] {
+            assert_eq!(ident(cpp).to_string(), rust);
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Rust tokens as a flat list of C++ text, each with its place.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
+
+pub struct Leaf {
+    pub text: String,
+    pub span: Span,
+    /// Whether nothing may come between it and the next.
+    pub is_joint: bool,
+    pub is_literal: bool,
+    pub place: Place,
+}
+
+/// Lines and characters count from 1. Both are 0 where nothing is known.
+#[derive(Clone, Default, PartialEq)]
+pub struct Place {
+    pub file: Rc<str>,
+    pub start: (usize, usize),
+    pub end: (usize, usize),
+}
+
+impl Place {
+    pub fn of(span: Span) -> Place {
+        if !proc_macro::is_available() {
+            return Place::default();
+        }
+        let span = span.unwrap();
+        let position = |span: proc_macro::Span| (span.line(), span.column());
+        Place {
+            file: span.file().into(),
+            start: position(span),
+            end: position(span.end()),
+        }
+    }
+}
+
+/// The file on disk that holds `span`.
+pub fn local_file(span: Span) -> Option<PathBuf> {
+    std::path::absolute(proc_macro::is_available().then(|| span.unwrap().local_file())??).ok()
+}
+
+impl Leaf {
+    pub fn is_comment(&self) -> bool {
+        self.text.starts_with("///") || self.text.starts_with("/**")
+    }
+
+    pub fn is_operator(&self) -> bool {
+        self.text.len() == 1 && "+-*/%<>=!&|^~?:,.".contains(&self.text)
+    }
+}
+
+pub fn flatten(tokens: TokenStream, leaves: &mut Vec<Leaf>) {
+    let push = |leaves: &mut Vec<Leaf>, text: String, span, is_joint, is_literal| {
+        leaves.push(Leaf {
+            text,
+            span,
+            is_joint,
+            is_literal,
+            place: Place::of(span),
+        });
+    };
+    for token in tokens {
+        match token {
+            TokenTree::Group(group) => {
+                let (open, close) = match group.delimiter() {
+                    Delimiter::Parenthesis => ("(", ")"),
+                    Delimiter::Brace => ("{", "}"),
+                    Delimiter::Bracket => ("[", "]"),
+                    Delimiter::None => {
+                        flatten(group.stream(), leaves);
+                        continue;
+                    }
+                };
+                if open == "[" && restore_comment(group.stream(), leaves) {
+                    continue;
+                }
+                push(leaves, open.to_owned(), group.span_open(), false, false);
+                flatten(group.stream(), leaves);
+                push(leaves, close.to_owned(), group.span_close(), false, false);
+            }
+            TokenTree::Punct(punct) => {
+                let is_joint = punct.spacing() == Spacing::Joint;
+                push(
+                    leaves,
+                    punct.as_char().to_string(),
+                    punct.span(),
+                    is_joint,
+                    false,
+                );
+            }
+            TokenTree::Ident(ident) => push(leaves, ident.to_string(), ident.span(), false, false),
+            TokenTree::Literal(literal) => {
+                push(leaves, literal.to_string(), literal.span(), false, true)
+            }
+        }
+    }
+}
+
+/// rustc turns a doc comment into `#[doc = "…"]`. This turns the `#` before it back.
+fn restore_comment(brackets: TokenStream, leaves: &mut Vec<Leaf>) -> bool {
+    let hash = match &leaves[..] {
+        [.., hash] if hash.text == "#" => leaves.len() - 1,
+        [.., hash, bang] if hash.text == "#" && bang.text == "!" => leaves.len() - 2,
+        _ => return false,
+    };
+    let Ok(syn::MetaNameValue {
+        value:
+            syn::Expr::Lit(syn::ExprLit {
+                lit: syn::Lit::Str(doc),
+                ..
+            }),
+        ..
+    }) = syn::parse2(brackets)
+    else {
+        return false;
+    };
+    leaves.truncate(hash + 1);
+    let (leaf, doc) = (&mut leaves[hash], doc.value());
+    let is_block = doc.contains('\n')
+        || leaf
+            .span
+            .source_text()
+            .is_some_and(|text| text.starts_with("/*"));
+    // A backslash at the end of a C++ comment would continue it on the next line.
+    let end = if doc.ends_with('\\') { "." } else { "" };
+    leaf.text = if is_block {
+        format!("/**{}*/", doc.replace("*/", "* /"))
+    } else {
+        format!("///{doc}{end}")
+    };
+    leaf.is_joint = false;
+    true
+}

@@ -1,0 +1,98 @@
+//! Template parameters as Rust generics.
+
+use cuda_inline_syntax::{Argument, Scalar, TemplateParameter, TemplateParameterKind, Type, Unit};
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::quote;
+
+use super::builtin;
+use crate::names::ident;
+
+#[derive(Clone)]
+pub struct Generic {
+    pub name: Ident,
+    /// The type of a const generic; `None` for a type parameter.
+    pub value: Option<TokenStream>,
+}
+
+impl Generic {
+    /// For each parameter of a template. An integer that `is_size` becomes a `usize`, since Rust
+    /// has no other array length and cannot convert a const generic.
+    pub fn of(
+        unit: &Unit,
+        template: &[TemplateParameter],
+        is_size: impl Fn(usize) -> bool,
+    ) -> Result<Vec<Generic>, String> {
+        let generic = |(position, parameter): (usize, &TemplateParameter)| {
+            let scalar = match &parameter.kind {
+                TemplateParameterKind::Type => None,
+                TemplateParameterKind::Value(Type::Scalar(Scalar::Bool)) => Some(Scalar::Bool),
+                TemplateParameterKind::Value(Type::Scalar(Scalar::Float | Scalar::Double)) => {
+                    return Err("Rust has no floating-point const generics".to_owned());
+                }
+                TemplateParameterKind::Value(Type::Scalar(_)) if is_size(position) => {
+                    Some(Scalar::Size)
+                }
+                TemplateParameterKind::Value(Type::Scalar(scalar)) => Some(*scalar),
+                TemplateParameterKind::Value(Type::Enum(index)) => {
+                    Some(unit.enums[*index].underlying)
+                }
+                TemplateParameterKind::Value(ty) => {
+                    return Err(format!(
+                        "a template parameter has the type `{}`, which a const generic cannot have",
+                        unit.spell(ty)
+                    ));
+                }
+                TemplateParameterKind::Other(reason) => return Err(reason.clone()),
+            };
+            let name = parameter
+                .name
+                .clone()
+                .unwrap_or_else(|| format!("P{position}"));
+            Ok(Generic {
+                name: ident(&name),
+                value: scalar.map(builtin::scalar),
+            })
+        };
+        template.iter().enumerate().map(generic).collect()
+    }
+
+    /// `T` or `const N: usize`.
+    pub fn declaration(&self) -> TokenStream {
+        let name = &self.name;
+        self.value
+            .as_ref()
+            .map_or(quote!(#name), |ty| quote!(const #name: #ty))
+    }
+
+    /// `T: DeviceType` or `const N: usize`.
+    pub fn bounded(&self) -> TokenStream {
+        let bound = self
+            .value
+            .is_none()
+            .then(|| quote!(: ::cuda_inline::DeviceType));
+        let declaration = self.declaration();
+        quote!(#declaration #bound)
+    }
+
+    pub fn occurs_in(&self, tokens: TokenStream) -> bool {
+        tokens.into_iter().any(|token| match token {
+            TokenTree::Ident(ident) => ident == self.name,
+            TokenTree::Group(group) => self.occurs_in(group.stream()),
+            TokenTree::Punct(_) | TokenTree::Literal(_) => false,
+        })
+    }
+}
+
+/// Whether `ty` mentions value parameter number `position` of the enclosing template.
+pub fn uses_value(ty: &Type, position: usize) -> bool {
+    let argument = |argument: &Argument| match argument {
+        Argument::Type(ty) => uses_value(ty, position),
+        other => *other == Argument::Parameter(position),
+    };
+    match ty {
+        Type::Pointer(pointee, _) => uses_value(pointee, position),
+        Type::Array(element, length) => uses_value(element, position) || argument(length),
+        Type::Record(_, arguments) => arguments.iter().any(argument),
+        _ => false,
+    }
+}

@@ -1,0 +1,299 @@
+//! From C++ types to Rust ones. A struct or enum is generated the first time that it is needed.
+
+pub mod builtin;
+mod definition;
+pub mod generics;
+pub mod layout;
+mod record;
+
+use std::collections::{HashMap, HashSet};
+
+use cuda_inline_syntax::{Argument, LibraryKind, Name, Scalar, TemplateParameterKind, Type, Unit};
+use generics::Generic;
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
+
+use crate::claims::is_dependent;
+use crate::expand::{Items, Passing};
+use crate::names::ident;
+use crate::settings::Named;
+use crate::source::qualified;
+
+/// Structs that point to ever new instances of themselves must end somewhere.
+const DEEPEST: usize = 64;
+
+pub struct Types<'a> {
+    unit: &'a Unit,
+    maps: &'a [Named<syn::Type>],
+    pub items: Items,
+    /// Where each generated type is. A generic struct's key has no arguments.
+    paths: HashMap<Type, (Vec<String>, Ident)>,
+    /// The scopes that are structs rather than namespaces.
+    record_scopes: HashSet<String>,
+    asserted: HashSet<Type>,
+    nesting: usize,
+}
+
+/// Where a type is being written.
+#[derive(Clone, Copy, Default)]
+pub struct Scope<'a> {
+    /// How many modules below the block's own.
+    pub depth: usize,
+    pub generics: &'a [Generic],
+}
+
+impl Scope<'_> {
+    /// What leads back to the block's own module.
+    pub fn root(self) -> TokenStream {
+        (0..self.depth).map(|_| quote!(super::)).collect()
+    }
+}
+
+/// The alias by which generated code names the type of the n-th `#![map]`.
+pub fn mapped_alias(items: &Items, index: usize) -> Ident {
+    format_ident!("__CudaInlineMap{}x{index}", items.tag)
+}
+
+impl<'a> Types<'a> {
+    pub fn new(unit: &'a Unit, maps: &'a [Named<syn::Type>], items: Items) -> Self {
+        let record_scopes = unit
+            .records
+            .iter()
+            .map(|record| qualified(&record.name))
+            .collect();
+        Types {
+            unit,
+            maps,
+            items,
+            paths: HashMap::new(),
+            record_scopes,
+            asserted: HashSet::new(),
+            nesting: 0,
+        }
+    }
+
+    /// How a kernel parameter of this type is passed, or why it cannot be.
+    pub fn passing(&mut self, ty: &Type, scope: Scope) -> Result<Passing, String> {
+        match ty {
+            Type::Library(library) if library.kind == LibraryKind::TensorMap => Ok(Passing::Tensor),
+            Type::Pointer(pointee, qualifiers) => Ok(Passing::Pointer {
+                element: self.pointee(pointee, scope)?,
+                is_const: qualifiers.is_const,
+            }),
+            _ => self.rust(ty, scope).map(Passing::Value),
+        }
+    }
+
+    /// `None` stands for any element: the pointee is `void`, or a type that we cannot see into.
+    fn pointee(&mut self, pointee: &Type, scope: Scope) -> Result<Option<TokenStream>, String> {
+        match self.rust(pointee, scope) {
+            // Here the type is known once the arguments are, so accepting anything would hide errors.
+            Err(reason) if is_dependent(pointee) => Err(reason),
+            element => Ok(element.ok()),
+        }
+    }
+
+    pub fn rust(&mut self, ty: &Type, scope: Scope) -> Result<TokenStream, String> {
+        match ty {
+            Type::Void => Err("it is `void`".to_owned()),
+            Type::Unknown { reason, .. } => Err(reason.clone()),
+            Type::Scalar(scalar) => Ok(builtin::scalar(*scalar)),
+            Type::Parameter(position) => self.argument(&Argument::Parameter(*position), scope),
+            Type::Pointer(pointee, _) => {
+                let pointee = self
+                    .pointee(pointee, scope)?
+                    .unwrap_or(quote!(::core::ffi::c_void));
+                Ok(quote!(::cuda_inline::Ptr<#pointee>))
+            }
+            Type::Array(element, length) => {
+                let (element, length) = (self.rust(element, scope)?, self.argument(length, scope)?);
+                Ok(quote!([#element; #length]))
+            }
+            Type::Library(library) if self.map_of(ty).is_none() => {
+                match (library.kind, builtin::library(library.name)) {
+                    (_, Some(rust)) => Ok(rust),
+                    (LibraryKind::Handle, _) => Ok(builtin::scalar(Scalar::UnsignedLongLong)),
+                    _ => self.named(ty, scope),
+                }
+            }
+            Type::Library(_) | Type::Record(..) | Type::Enum(_) => self.named(ty, scope),
+        }
+    }
+
+    fn argument(&mut self, argument: &Argument, scope: Scope) -> Result<TokenStream, String> {
+        match argument {
+            Argument::Type(ty) => self.rust(ty, scope),
+            Argument::Value(value) => Ok(quote::ToTokens::into_token_stream(
+                Literal::i128_unsuffixed(*value),
+            )),
+            Argument::Parameter(position) => {
+                let name = &scope
+                    .generics
+                    .get(*position)
+                    .ok_or("it depends on a template parameter that has no Rust generic")?
+                    .name;
+                Ok(quote!(#name))
+            }
+        }
+    }
+
+    /// A struct, an enum or an opaque type: mapped, or generated.
+    fn named(&mut self, ty: &Type, scope: Scope) -> Result<TokenStream, String> {
+        let layout = (!is_dependent(ty))
+            .then(|| self.unit.layout(ty))
+            .transpose()?;
+        let rust = self.path(ty, scope)?;
+        if let Some(layout) = layout
+            && self.asserted.insert(ty.clone())
+        {
+            let at_root = self.path(ty, Scope::default())?;
+            let assertion = match self.map_of(ty) {
+                Some(index) => {
+                    layout::assert_mapped(self.unit, ty, &layout, &at_root, self.maps[index].span)
+                }
+                None => layout::assert_generated(&layout, &at_root),
+            };
+            self.items.push(&[], assertion);
+        }
+        Ok(rust)
+    }
+
+    fn path(&mut self, ty: &Type, scope: Scope) -> Result<TokenStream, String> {
+        let root = scope.root();
+        if let Some(index) = self.map_of(ty) {
+            let alias = mapped_alias(&self.items, index);
+            return Ok(quote!(#root #alias));
+        }
+        let (key, arguments) = match ty {
+            Type::Record(index, arguments) if self.is_generic(*index, arguments) => (
+                Type::Record(*index, Vec::new()),
+                self.generic_arguments(*index, arguments, scope)?,
+            ),
+            _ if is_dependent(ty) => {
+                return Err(format!(
+                    "the layout of `{}` depends on template arguments in a way that a Rust generic cannot",
+                    qualified(&self.name_of(ty))
+                ));
+            }
+            _ => (ty.clone(), Vec::new()),
+        };
+        let (modules, name) = self.generate(&key)?;
+        let modules = modules.iter().map(|module| ident(module));
+        let arguments = (!arguments.is_empty()).then(|| quote!(<#(#arguments),*>));
+        Ok(quote!(#root #(#modules::)* #name #arguments))
+    }
+
+    fn generic_arguments(
+        &mut self,
+        record: usize,
+        arguments: &[Argument],
+        scope: Scope,
+    ) -> Result<Vec<TokenStream>, String> {
+        let template = &self.unit.records[record].template;
+        let argument = |(parameter, argument): (
+            &cuda_inline_syntax::TemplateParameter,
+            &Argument,
+        )| match (&parameter.kind, argument) {
+            (TemplateParameterKind::Value(Type::Scalar(Scalar::Bool)), Argument::Value(value)) => {
+                let value = *value != 0;
+                Ok(quote!(#value))
+            }
+            _ => self.argument(argument, scope),
+        };
+        template.iter().zip(arguments).map(argument).collect()
+    }
+
+    /// Generates the item for `key` unless that is done, and says where it is.
+    fn generate(&mut self, key: &Type) -> Result<(Vec<String>, Ident), String> {
+        if let Some(path) = self.paths.get(key) {
+            return Ok(path.clone());
+        }
+        if self.nesting == DEEPEST {
+            return Err(format!(
+                "its type leads through more than {DEEPEST} structs"
+            ));
+        }
+        let name = self.name_of(key);
+        // A struct cannot also be a module, so `Outer::Inner` becomes `Outer_Inner`.
+        let is_record = |end: &usize| self.record_scopes.contains(&name.scope[..=*end].join("::"));
+        let (modules, outer) = name.scope.split_at(
+            (0..name.scope.len())
+                .find(is_record)
+                .unwrap_or(name.scope.len()),
+        );
+        let mut words: Vec<_> = outer.iter().chain([&name.identifier]).cloned().collect();
+        if matches!(key, Type::Record(_, arguments) if !arguments.is_empty()) {
+            let spelling = self.unit.spell(key);
+            let arguments = spelling
+                .split_once('<')
+                .map_or("", |(_, arguments)| arguments);
+            words.extend(
+                arguments
+                    .split(|c: char| !c.is_alphanumeric())
+                    .filter(|word| !word.is_empty())
+                    .map(str::to_owned),
+            );
+        }
+        let path = (
+            modules.to_vec(),
+            self.items.reserve_type(modules, words.join("_")),
+        );
+        self.paths.insert(key.clone(), path.clone());
+
+        self.nesting += 1;
+        let item = self.define(key, &path.1, &name, modules.len());
+        self.nesting -= 1;
+        self.items.push_type(modules, &path.1, item);
+        Ok(path)
+    }
+
+    /// Generates a struct or an enum that no signature names, if it can be.
+    pub fn offer(&mut self, ty: &Type) {
+        if self.map_of(ty).is_some() {
+            return;
+        }
+        // What cannot be generated is simply not offered.
+        let _ = match ty {
+            Type::Record(index, _) if !self.unit.records[*index].template.is_empty() => {
+                match self.has_generic_form(*index) {
+                    true => self.generate(ty).map(drop),
+                    false => Ok(()),
+                }
+            }
+            _ => self.named(ty, Scope::default()).map(drop),
+        };
+    }
+
+    fn name_of(&self, ty: &Type) -> Name {
+        match ty {
+            Type::Record(index, _) => self.unit.records[*index].name.clone(),
+            Type::Enum(index) => self.unit.enums[*index].name.clone(),
+            // Everyone knows cuRAND's default state by its short name.
+            Type::Library(library) => Name {
+                identifier: library.name.replace("curandStateXORWOW", "curandState"),
+                ..Name::default()
+            },
+            _ => Name::default(),
+        }
+    }
+
+    /// The index of the `#![map]` that names `ty`.
+    fn map_of(&self, ty: &Type) -> Option<usize> {
+        if self.maps.is_empty()
+            || is_dependent(ty)
+            || !matches!(ty, Type::Record(..) | Type::Enum(_) | Type::Library(_))
+        {
+            return None;
+        }
+        let name = qualified(&self.name_of(ty));
+        self.maps.iter().position(|map| map.name == name)
+    }
+
+    /// Whether some type of the block has this C++ name, or one that was asked for did.
+    pub fn knows(&self, name: &str) -> bool {
+        let named = |it: &Name| qualified(it) == name;
+        self.record_scopes.contains(name)
+            || self.unit.enums.iter().any(|it| named(&it.name))
+            || self.asserted.iter().any(|ty| named(&self.name_of(ty)))
+    }
+}
