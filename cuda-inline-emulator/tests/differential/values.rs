@@ -8,6 +8,8 @@ pub enum Kind {
     Divisor(u32),
     /// A shift, a bit position or a length: mostly near the width of a register.
     Count,
+    /// A count of at most 255, which is all that `bfe` and `bfi` are defined for.
+    Field,
     Float(Format),
     Pair(Format),
     /// An `f32` between -π and π, where `sin.approx` has a stated error.
@@ -64,6 +66,7 @@ impl Kind {
         Some(match name {
             "pred" => Kind::Predicate,
             "count" => Kind::Count,
+            "field" => Kind::Field,
             "angle" => Kind::Angle,
             "f16" => Kind::Float(format(5, 10)),
             "bf16" => Kind::Float(format(8, 7)),
@@ -81,7 +84,7 @@ impl Kind {
         match self {
             Kind::Predicate => 1,
             Kind::Int(bits) | Kind::Divisor(bits) => bits.max(16),
-            Kind::Count | Kind::Angle | Kind::Pair(_) => 32,
+            Kind::Count | Kind::Field | Kind::Angle | Kind::Pair(_) => 32,
             Kind::Float(format) => format.bits(),
         }
     }
@@ -122,6 +125,11 @@ impl Kind {
                 1 << 31,
                 ones(32),
             ],
+            Kind::Field => Kind::Count
+                .edges()
+                .into_iter()
+                .filter(|&edge| edge <= 255)
+                .collect(),
             Kind::Float(format) => format.edges(),
             Kind::Pair(format) => {
                 let edges = format.edges();
@@ -157,7 +165,7 @@ impl Kind {
                 random.bits(length) ^ (random.bits(1) * ones(bits))
             }
             Kind::Divisor(bits) => Kind::Int(bits).random(random).max(1),
-            Kind::Count => random.below(70),
+            Kind::Count | Kind::Field => random.below(70),
             Kind::Float(format) => format.random(random),
             Kind::Pair(format) => (format.random(random) << 16) | format.random(random),
             Kind::Angle => ((random.bits(24) as f32 / 8_388_608.0 - 1.0) * std::f32::consts::PI)
