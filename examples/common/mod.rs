@@ -3,7 +3,7 @@
 // Each example uses only a part of this.
 #![allow(dead_code)]
 
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use cuda_inline::cudarc::driver::CudaStream;
 use cuda_inline::{Error, Kernel, Result};
@@ -15,9 +15,14 @@ pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
 /// The default stream of the first GPU, if there is one.
 pub fn gpu() -> Result<Option<Stream>> {
+    static EXPLAINED: Once = Once::new();
     match cuda_inline::context(0) {
         Ok(context) => Ok(Some(context.default_stream())),
-        Err(Error::NoDevice { .. }) => Ok(None),
+        // The cause may be one that can be fixed, such as an old driver.
+        Err(Error::NoDevice { message, .. }) => {
+            EXPLAINED.call_once(|| eprintln!("note: {message}"));
+            Ok(None)
+        }
         Err(error) => Err(error),
     }
 }
