@@ -51,13 +51,17 @@ pub(crate) fn decode(record: &[u8]) -> Option<Error> {
     } else {
         i128::from(index as i64)
     };
+    let place = match line {
+        0 => "a line that this NVRTC is too old to tell".to_owned(),
+        line => format!("{file}:{line}"),
+    };
     let others = match count - 1 {
         0 => String::new(),
         others => format!("\n  and {others} more bad indexes in this launch"),
     };
     let message = format!(
         "index {index} is out of bounds for `{parameter}`, whose length is {len}\n  \
-         at {file}:{line}\n  in block ({bx}, {by}, {bz}), thread ({tx}, {ty}, {tz}){others}"
+         at {place}\n  in block ({bx}, {by}, {bz}), thread ({tx}, {ty}, {tz}){others}"
     );
     Some(Error::OutOfBounds {
         parameter,

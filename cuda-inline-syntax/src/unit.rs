@@ -162,6 +162,8 @@ pub struct Variable {
     pub ty: Type,
     /// Whether it is `__constant__` rather than `__device__` or `__managed__`.
     pub in_constant_memory: bool,
+    /// Whether it is `__managed__`.
+    pub is_managed: bool,
     /// Whether it is `const` or `constexpr`, which lets the compiler fold it away.
     pub is_const: bool,
     /// When it exists.

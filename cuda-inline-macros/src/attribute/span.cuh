@@ -1,7 +1,11 @@
 // A #[kernel]'s slice. The runtime's bounds.rs reads the fault record, and must agree on its layout.
 #if __CUDA_INLINE_CHECKS_BOUNDS
 // The first NVRTCs of CUDA 12 cannot tell a caller's position.
-#define __CUDA_INLINE_HAS_POSITIONS (CUDART_VERSION >= 12060)
+#ifdef __has_builtin
+#if __has_builtin(__builtin_LINE)
+#define __CUDA_INLINE_HAS_POSITIONS
+#endif
+#endif
 struct __cuda_inline_record {
     unsigned long long count, index, is_negative, size, line, block[3], thread[3];
     char name[64], file[256];
@@ -18,8 +22,9 @@ struct index {
     int line;
     const char* file;
 
-    template <class __I, class = decltype(((char*)1)[*(__I*)0])>
-#if __CUDA_INLINE_HAS_POSITIONS
+    // A second template parameter would make NVRTC give this line as the position.
+    template <class __I>
+#ifdef __CUDA_INLINE_HAS_POSITIONS
     __device__ index(__I __i, int __line = __builtin_LINE(), const char* __file = __builtin_FILE())
 #else
     __device__ index(__I __i, int __line = 0, const char* __file = "")

@@ -312,6 +312,10 @@ impl<'a> Functions<'a> {
             },
         );
         let ty = match variable.is_const {
+            _ if variable.is_managed => Err(
+                "NVRTC gives no name to a `__managed__` variable; declare it `__device__`"
+                    .to_owned(),
+            ),
             true => Err(
                 "it is `const`, so the compiler folds it into the kernels; take the `const` off"
                     .to_owned(),

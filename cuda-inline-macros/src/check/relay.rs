@@ -163,18 +163,17 @@ impl Relay<'_> {
     fn notes(&self, diagnostic: &Diagnostic) -> String {
         let mut notes = String::new();
         for note in diagnostic.notes.iter().take(MOST_MESSAGES) {
-            notes +=
-                &match self.noted_place(note) {
-                    Some((what, file, line)) => {
-                        let position = cuda_inline_syntax::Position {
-                            file,
-                            line: line as u32,
-                            column: 0,
-                        };
-                        format!("\n{what} at {}", self.compiler.source.place(position))
-                    }
-                    // Our own generated files mean nothing to the user.
-                    None => format!(
+            notes += &match self.noted_place(note) {
+                Some((what, file, line)) => {
+                    let position = cuda_inline_syntax::Position {
+                        file,
+                        line: line as u32,
+                        column: 0,
+                    };
+                    format!("\n{what} at {}", self.compiler.source.place(position))
+                }
+                // Our own generated files mean nothing to the user.
+                None => format!(
                         "\n{}",
                         note.split(" at line ")
                             .next()
@@ -182,7 +181,7 @@ impl Relay<'_> {
                                 || note.contains("__nv_name_map"))
                             .unwrap_or(note)
                     ),
-                };
+            };
         }
         let skipped = &self.compiler.source.unit.skipped_includes;
         if diagnostic.message.contains("undefined") && !skipped.is_empty() {

@@ -29,9 +29,10 @@ pub struct Exactly;
 /// The elements may be of any type, as for `void*`.
 pub struct Anything;
 
-pub trait Fits<T, Match> {}
-impl<T> Fits<T, Exactly> for T {}
-impl<T> Fits<c_void, Anything> for T {}
+/// Whether a pointer to `T` takes elements of type `U`. With the rule as `Self`, rustc infers `U`.
+pub trait Admits<T, U> {}
+impl<T> Admits<T, T> for Exactly {}
+impl<U> Admits<c_void, U> for Anything {}
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be passed for a pointer to const `{T}`",
@@ -83,7 +84,7 @@ pub trait TensorArgument {
 macro_rules! accept_buffers {
     ($($accepts:ident: $holder:ty, $buffer:ident, |$it:ident| $lowered:expr;)+) => {$(
         #[diagnostic::do_not_recommend]
-        impl<T, Match, B: $buffer<Element: Fits<T, Match>>> $accepts<T, Match> for $holder {
+        impl<T, Match: Admits<T, B::Element>, B: $buffer> $accepts<T, Match> for $holder {
             #[inline]
             fn pointer(&mut self) -> Lowered<'_> {
                 let $it = self;
@@ -122,7 +123,7 @@ macro_rules! pointer_parameter {
         }
 
         #[diagnostic::do_not_recommend]
-        impl<T, Match, U: Fits<T, Match>> $accepts<T, Match> for Ptr<U> {
+        impl<T, Match: Admits<T, U>, U> $accepts<T, Match> for Ptr<U> {
             fn pointer(&mut self) -> Lowered<'_> {
                 Lowered::address(self.address())
             }

@@ -4,7 +4,7 @@
 
 use super::bytes;
 use crate::argument::impl_for_tuples;
-use crate::argument::parameter::{Const, Exactly, Fits, Mut, Slice, SliceMut, Value};
+use crate::argument::parameter::{Admits, Const, Exactly, Mut, Slice, SliceMut, Value};
 use crate::condition::Extent;
 use crate::{DeviceType, Null, ReadOnly, Result};
 
@@ -141,7 +141,7 @@ pub trait HostSliceMut<T, Match> {
 macro_rules! accept_hosts {
     ($($accepts:ident: $holder:ty, $host:ident, |$it:ident| $memory:expr;)+) => {$(
         #[diagnostic::do_not_recommend]
-        impl<T, Match, H: $host<Element: Fits<T, Match>> + ?Sized> $accepts<T, Match> for $holder {
+        impl<T, Match: Admits<T, H::Element>, H: $host + ?Sized> $accepts<T, Match> for $holder {
             fn slice(&mut self) -> HostLowered<'_> {
                 let $it = self;
                 HostLowered::new($memory)

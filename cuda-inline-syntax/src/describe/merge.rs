@@ -288,6 +288,7 @@ impl<'a> Describer<'a> {
                     name: self.name(declaration.name, declaration.scope, declaration.span),
                     ty: self.resolver().variable_type(declaration),
                     in_constant_memory: declaration.in_constant_memory,
+                    is_managed: declaration.is_managed,
                     is_const: declaration.is_const,
                     guard: targets.guard(),
                     chunks: self.chunks(&nodes),

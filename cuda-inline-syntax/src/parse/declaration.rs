@@ -218,6 +218,7 @@ impl Parser<'_> {
                 typed,
                 initializer,
                 in_constant_memory,
+                is_managed: specifiers.has(sym::MANAGED),
                 is_const,
                 is_extern,
             });

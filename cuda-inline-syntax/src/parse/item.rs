@@ -67,6 +67,7 @@ pub struct VariableDeclaration {
     pub typed: Typed,
     pub initializer: Option<Span>,
     pub in_constant_memory: bool,
+    pub is_managed: bool,
     pub is_const: bool,
     pub is_extern: bool,
 }

@@ -1,0 +1,50 @@
+use cuda_inline::{Grid, Result, cuda};
+
+use crate::stream;
+
+macro_rules! descending {
+    ($module:ident $(, $flag:literal)?) => {
+        mod $module {
+            cuda_inline::cuda! {
+                #![nvrtc($($flag)?)]
+                __global__ void descend(int depth, int* seen) {
+                    seen[depth] = depth + 1;
+                    if (depth > 0) descend<<<1, 1>>>(depth - 1, seen);
+                }
+            }
+        }
+    };
+}
+
+descending!(plain);
+descending!(optimised, "-dlto");
+
+cuda! {
+    #![link("triple.ptx")]
+    extern "C" __device__ int triple(int x);
+    __global__ void tripled(int* x) { *x = triple(*x); }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_kernel_launches_a_child() -> Result<()> {
+    let stream = stream();
+    let (mut a, mut b) = (stream.alloc_zeros::<i32>(4)?, stream.alloc_zeros::<i32>(4)?);
+    unsafe { plain::descend().launch(Grid::new(1, 1), (3, &mut a)) }?;
+    unsafe { optimised::descend().launch(Grid::new(1, 1), (3, &mut b)) }?;
+    assert_eq!(
+        [stream.clone_dtoh(&a)?, stream.clone_dtoh(&b)?],
+        [[1, 2, 3, 4]; 2]
+    );
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_kernel_calls_a_library() -> Result<()> {
+    let stream = stream();
+    let mut x = stream.clone_htod(&[14])?;
+    unsafe { tripled().launch(Grid::new(1, 1), (&mut x,)) }?;
+    assert_eq!(stream.clone_dtoh(&x)?, [42]);
+    Ok(())
+}

@@ -1,0 +1,166 @@
+//! What needs a process of its own: a fresh cache, an environment, or a context to ruin.
+
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use cuda_inline::{Grid, Origin, Ptr, Result, cuda};
+
+use crate::{saxpy, stream};
+
+const WILD_LINE: u32 = line!() + 3;
+
+cuda! {
+    __global__ void wild(int* x, size_t i) { x[i] = 1; }
+}
+
+cuda! {
+    #![embed(sm_75, sm_80, sm_90, sm_100, sm_120)]
+    #![instance("shipped<3>")]
+    __constant__ int factor;
+    template <int N> __global__ void shipped(int* x) { *x = N * factor; }
+}
+
+const ROLE: &str = "CUDA_INLINE_TEST_ROLE";
+
+/// Runs `test` as its role in a child of this binary, which it then leaves.
+fn play(role: &str, test: impl FnOnce() -> Result<()>) {
+    if std::env::var(ROLE).is_ok_and(|played| played == role) {
+        println!("outcome: {:?}", test());
+        std::process::exit(0);
+    }
+}
+
+fn child(wrapper: &[&str], role: &str, cache: &Path, variables: &[(&str, &str)]) -> Child {
+    let program = std::env::current_exe().unwrap();
+    let test = std::thread::current().name().unwrap().to_owned();
+    let words: Vec<_> = wrapper
+        .iter()
+        .copied()
+        .chain([program.to_str().unwrap()])
+        .collect();
+    let mut command = Command::new(words[0]);
+    command
+        .args(&words[1..])
+        .args(["--ignored", "--exact", "--nocapture", &test]);
+    command
+        .env(ROLE, role)
+        .env("CUDA_INLINE_CACHE_DIR", cache)
+        .envs(variables.iter().copied());
+    command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap()
+}
+
+fn output(child: Child) -> String {
+    let output = child.wait_with_output().unwrap();
+    String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned()
+}
+
+fn has_loaded_nvrtc() -> bool {
+    std::fs::read_to_string("/proc/self/maps")
+        .unwrap()
+        .contains("libnvrtc")
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn sixteen_processes_share_one_cold_cache() {
+    play("rank", || {
+        let stream = stream();
+        let (x, mut y) = (
+            stream.clone_htod(&[1f32; 99])?,
+            stream.clone_htod(&[2f32; 99])?,
+        );
+        unsafe { saxpy().launch(Grid::covering(99), (99, 2.0, &x, &mut y)) }?;
+        assert_eq!(stream.clone_dtoh(&y)?, [4.0; 99]);
+        println!("compiled: {}", has_loaded_nvrtc());
+        Ok(())
+    });
+    let cache = tempfile::tempdir().unwrap();
+    let outputs = [(); 16]
+        .map(|()| child(&[], "rank", cache.path(), &[]))
+        .map(output);
+    assert!(
+        outputs.iter().all(|it| it.contains("outcome: Ok")),
+        "{outputs:#?}"
+    );
+    assert_eq!(
+        outputs
+            .iter()
+            .filter(|it| it.contains("compiled: true"))
+            .count(),
+        1
+    );
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn an_embedded_block_runs_with_nvrtc_out_of_reach() {
+    play("deployed", || {
+        let stream = stream();
+        let mut x = stream.alloc_zeros::<i32>(1)?;
+        factor().write(&stream, &14)?;
+        unsafe { shipped::<3>().launch(Grid::new(1, 1), (&mut x,)) }?;
+        assert_eq!(stream.clone_dtoh(&x)?, [42]);
+        assert_eq!(shipped::<3>().compile("sm_86")?.origin(), Origin::Embedded);
+        assert!(!has_loaded_nvrtc());
+        shipped::<4>().preload(stream.context())
+    });
+    let empty = tempfile::tempdir().unwrap();
+    let output = output(child(
+        &[],
+        "deployed",
+        empty.path(),
+        &[("CUDA_INLINE_TOOLKIT", empty.path().to_str().unwrap())],
+    ));
+    assert!(
+        output.contains("outcome: Err(kernel `shipped<4>`") && output.contains("NVRTC"),
+        "{output}"
+    );
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn sync_names_the_kernel_that_faulted() {
+    play("faulty", || {
+        let stream = stream();
+        unsafe { wild().launch(Grid::new(1, 1).on(&stream), (Ptr::null(), 1)) }?;
+        Ok(stream.synchronize()?)
+    });
+    let cache = tempfile::tempdir().unwrap();
+    let late = output(child(&[], "faulty", cache.path(), &[]));
+    assert!(
+        late.contains("may come from an earlier launch; set CUDA_INLINE_SYNC=1"),
+        "{late}"
+    );
+    let named = output(child(
+        &[],
+        "faulty",
+        cache.path(),
+        &[("CUDA_INLINE_SYNC", "1")],
+    ));
+    assert!(
+        named.contains("kernel `wild`: it faulted with CUDA_ERROR_ILLEGAL_ADDRESS"),
+        "{named}"
+    );
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn compute_sanitizer_names_the_rust_line() {
+    play("overrun", || {
+        let stream = stream();
+        let mut x = stream.alloc_zeros::<i32>(4)?;
+        unsafe { wild().launch(Grid::new(1, 1), (&mut x, 5)) }?;
+        Ok(stream.synchronize()?)
+    });
+    let cache = tempfile::tempdir().unwrap();
+    let output = output(child(&["compute-sanitizer"], "overrun", cache.path(), &[]));
+    assert!(
+        output.contains("Invalid __global__ write")
+            && output.contains(&format!("process.rs:{WILD_LINE}")),
+        "{output}"
+    );
+}

@@ -1,0 +1,2 @@
+#include "types.cuh"
+#define FROM_FLAG 10

@@ -1,0 +1,3 @@
+#pragma once
+typedef double real;
+struct Point { real x, y; };

@@ -1,0 +1,25 @@
+//! The macros and the runtime together, with real NVRTC and no GPU. Values come from the emulator.
+
+// What the macros generate must draw no lint.
+#![deny(warnings)]
+
+mod attribute;
+mod blocks;
+mod compiling;
+mod emulating;
+mod files;
+mod mistakes;
+mod templates;
+mod types;
+
+use cuda_inline::Grid;
+
+fn one() -> Grid {
+    Grid::new(1, 1)
+}
+
+#[track_caller]
+fn assert_fails<T>(result: cuda_inline::Result<T>, parts: &[&str]) {
+    let message = result.map(drop).unwrap_err().to_string();
+    assert!(parts.iter().all(|part| message.contains(part)), "{message}");
+}

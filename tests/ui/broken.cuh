@@ -1,0 +1,3 @@
+__device__ float helper(float x) {
+    return x + offest;
+}

@@ -1,0 +1,5 @@
+cuda_inline::cuda! {
+    #include "absent.cuh"
+}
+
+fn main() {}

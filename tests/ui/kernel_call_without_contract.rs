@@ -1,0 +1,8 @@
+#[cuda_inline::kernel]
+fn k() {
+    cuda! {}
+}
+
+fn main() {
+    let _ = k().call(());
+}

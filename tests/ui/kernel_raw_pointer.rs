@@ -1,0 +1,6 @@
+#[cuda_inline::kernel]
+fn k(x: *mut f32) {
+    cuda! {}
+}
+
+fn main() {}

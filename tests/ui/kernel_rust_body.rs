@@ -1,0 +1,6 @@
+#[cuda_inline::kernel]
+fn k() {
+    let x = 1;
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+#[cuda_inline::kernel(unsafe(requires(n > 0)))]
+fn k(n: u32) {
+    cuda! {}
+}
+
+fn main() {}

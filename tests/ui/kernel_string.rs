@@ -1,0 +1,8 @@
+#[cuda_inline::kernel]
+fn k(name: String) {
+    cuda! {}
+}
+
+fn main() {
+    let _ = k();
+}

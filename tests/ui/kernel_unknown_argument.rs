@@ -1,0 +1,6 @@
+#[cuda_inline::kernel(threads(256))]
+fn k() {
+    cuda! {}
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+cuda_inline::cuda! {
+    #![nvrtc("--fast")]
+    __global__ void k() {}
+}
+
+fn main() {}

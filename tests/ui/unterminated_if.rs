@@ -1,0 +1,6 @@
+cuda_inline::cuda! {
+    #ifdef __CUDACC__
+    __global__ void k() {}
+}
+
+fn main() {}
