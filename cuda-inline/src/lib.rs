@@ -1,6 +1,205 @@
-//! CUDA C++ written inline in Rust.
+//! CUDA C++ written inline in Rust. The kernel's own signature becomes a typed Rust function.
+//!
+//! ```no_run
+//! use cuda_inline::{Grid, cuda};
+//!
+//! cuda! {
+//!     /// Computes y = a * x + y.
+//!     __global__ void saxpy(int n, float a, const float* x, float* y) {
+//!         int i = blockIdx.x * blockDim.x + threadIdx.x;
+//!         if (i < n) y[i] += a * x[i];
+//!     }
+//! }
+//!
+//! fn main() -> cuda_inline::Result<()> {
+//!     let stream = cuda_inline::context(0)?.default_stream();
+//!     let x = stream.clone_htod(&[1.0f32; 1000])?;
+//!     let mut y = stream.clone_htod(&[2.0f32; 1000])?;
+//!     // SAFETY: both buffers hold 1000 elements.
+//!     unsafe { saxpy().launch(Grid::covering(1000), (1000, 2.0, &x, &mut y)) }?;
+//!     assert_eq!(stream.clone_dtoh(&y)?[0], 4.0);
+//!     Ok(())
+//! }
+//! ```
+//!
+//! The build checks the C++ with NVRTC, if that is installed, and needs no GPU, nvcc or C++
+//! compiler. The first launch compiles the kernel for the GPU at hand and keeps the result on disk.
+//! With no CUDA toolkit, `cargo cuda-inline setup` installs NVRTC for the current user.
+//!
+//! | To | See |
+//! |---|---|
+//! | Write kernels in C++, or use `.cu` files | [`cuda!`] |
+//! | Write a Rust signature, with checked slices and a safe call | [`#[kernel]`](kernel) |
+//! | Get a GPU, streams and buffers | [`context`], [`cudarc`] |
+//! | Shape a launch | [`Grid`] |
+//! | Pass pointers | [`Buffer`], [`Ptr`], [`Null`], [`ReadOnly`], [`TensorMap`] |
+//! | Preload or inspect a kernel | [`Kernel`], [`preload_all`] |
+//! | Read and write device variables | [`Variable`] |
+//! | Replay many launches at once | [`Graph`] |
+//! | Compile source made at run time | [`Program`] |
+//!
+//! The manual is the `docs` folder of the repository.
+//!
+//! # Features
+//!
+//! None is on by default.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `emulator` | `emulate`, which runs a kernel on the CPU and reports bad accesses and races |
+//! | `f16` | `f16`, `bf16`, `half2` and `bfloat162`, for `__half`, `__nv_bfloat16` and their pairs |
+//! | `f8` | `F8E4M3` and `F8E5M2`, for `__nv_fp8_e4m3` and `__nv_fp8_e5m2` |
+//!
+//! # Environment
+//!
+//! | Variable | Read at | Meaning |
+//! |---|---|---|
+//! | `CUDA_INLINE_TOOLKIT` | Both | The one toolkit to use, in place of a search |
+//! | `CUDA_INLINE_CHECK` | Build | The check of the C++: `auto`, `required` or `off` |
+//! | `CUDA_INLINE_EMBED` | Build | Architectures to embed for every block: `sm_80,sm_90` |
+//! | `CUDA_INLINE_CACHE_DIR` | Run | The cache's folder |
+//! | `CUDA_INLINE_CACHE_MAX_SIZE` | Run | Its size. Default: `2GiB`; `0` turns it off. |
+//! | `CUDA_INLINE_LOG` | Run | `1` prints each hit, miss and compile |
+//! | `CUDA_INLINE_DUMP_DIR` | Run | Where to write each kernel's source, log, PTX and cubin |
+//! | `CUDA_INLINE_SYNC` | Run | `1` waits after each launch, so that a fault names its kernel |
+//!
+//! # Compatibility
+//!
+//! It needs Rust 1.89, and a driver and NVRTC of CUDA 12.0 or later. Windows is untested.
+//!
+//! What is documented here keeps working in later releases. Hidden items and the `cuda-inline-*`
+//! crates are internal.
 
-pub use cuda_inline_macros::{cuda, kernel};
+/// Turns CUDA C++ into Rust items: a function for each kernel and variable, and the types they use.
+///
+/// ```no_run
+/// use cuda_inline::{Grid, cuda};
+///
+/// cuda! {
+///     #![instance("clamp<float>")]
+///
+///     template <class T> struct Range { T low, high; };
+///
+///     /// Moves each value into the range.
+///     template <class T> __global__ void clamp(size_t n, Range<T> range, T* values) {
+///         size_t i = blockIdx.x * (size_t)blockDim.x + threadIdx.x;
+///         if (i < n) values[i] = min(max(values[i], range.low), range.high);
+///     }
+/// }
+///
+/// fn main() -> cuda_inline::Result<()> {
+///     let stream = cuda_inline::context(0)?.default_stream();
+///     let mut values = stream.clone_htod(&[-2.0, 0.5, 7.0])?;
+///     let (n, range) = (values.len(), Range { low: 0.0, high: 1.0 });
+///     // SAFETY: `n` is the buffer's length.
+///     unsafe { clamp::<f32>().launch(Grid::covering(n), (n, range, &mut values)) }
+/// }
+/// ```
+///
+/// The body is C++ tokens, or one string literal for text that Rust's lexer refuses, such as `a##b`
+/// or a `\` at the end of a line. `#include "kernels/reduce.cu"` reads a file from the package
+/// root, or else from beside the Rust file, and passes over its host code.
+///
+/// # Generated items
+///
+/// | C++ | Rust |
+/// |---|---|
+/// | A kernel `add_bias` | `fn add_bias() -> AddBiasKernel` |
+/// | A kernel template | A generic function, whose type parameters are [`DeviceType`]s |
+/// | A struct | A `#[repr(C)]` struct, whose `Default` is all zeros |
+/// | An enum | An integer newtype with constants |
+/// | A `__constant__` or `__device__` variable | A function that returns a [`Variable`] |
+/// | A namespace | A module |
+///
+/// A kernel's handle is `Copy`, dereferences to [`Kernel`], and adds these:
+///
+/// | Method | Does |
+/// |---|---|
+/// | `unsafe launch(grid, (args…))` | Queues it on a [`Grid`], compiling it first if need be |
+/// | `emulate(grid, (args…))` | Runs it on the CPU, over host slices (feature `emulator`) |
+/// | `define("TILE", 64)` | Gives a variant with that macro set; the macro needs a default |
+///
+/// # Arguments
+///
+/// | Parameter | Takes |
+/// |---|---|
+/// | `int`, `size_t`, `float4`, a struct, … | Exactly `i32`, `usize`, [`float4`], that struct, … |
+/// | `const T*` | `&` a [`Buffer`] of `T` |
+/// | `T*` | `&mut` a [`BufferMut`] of `T`, or a [`ReadOnly`] |
+/// | Any pointer | Also [`Null`], a [`Ptr`], or an `Option` |
+/// | `CUtensorMap` | `&` or `&mut` a [`TensorMap`] |
+///
+/// A tuple moves a `&mut`, so write `&mut *y` to use one again.
+///
+/// # Settings
+///
+/// They come first in the block.
+///
+/// | Setting | Meaning |
+/// |---|---|
+/// | `#![nvrtc("-DTILE=32", "-Ikernels")]` | Compiler flags |
+/// | `#![arch(sm_80, sm_90a)]` | The GPUs that it is for, and is checked for. Default: all, checked for `sm_90`. |
+/// | `#![instance("sum<float, 256>")]` | A template instance to check and embed. Others are checked at first use. |
+/// | `#![instance(sum_f32 = "sum<float>(float*)")]` | The same, with a function of its own: for overloads and packs |
+/// | `#![shared_bytes(gemm = "sizeof(Tiles<M, N>)")]` | A kernel's dynamic shared memory |
+/// | `#![map(Particle = crate::Particle)]` | Your Rust type in place of a generated one |
+/// | `#![link("lib/extra.ltoir")]` | PTX, LTO-IR, a cubin, an object or an archive to link |
+/// | `#![embed(sm_80, sm_90)]` | Machine code to put in the binary, which then needs no NVRTC |
+/// | `#![vis(pub(crate))]` | The visibility of the generated items. Default: `pub`. |
+pub use cuda_inline_macros::cuda;
+
+/// Makes a kernel from a Rust signature and a C++ body.
+///
+/// ```no_run
+/// use cuda_inline::{Grid, kernel};
+///
+/// /// Computes y = a * x.
+/// #[kernel(unsafe(grid = Grid::covering(y.len()), requires(x.len() == y.len())))]
+/// fn scale(a: f32, x: &[f32], y: &mut [f32]) {
+///     cuda! {
+///         size_t i = blockIdx.x * (size_t)blockDim.x + threadIdx.x;
+///         if (i < y.size()) y[i] = a * x[i];
+///     }
+/// }
+///
+/// fn main() -> cuda_inline::Result<()> {
+///     let stream = cuda_inline::context(0)?.default_stream();
+///     let x = stream.clone_htod(&[1.0f32; 1000])?;
+///     let mut y = stream.alloc_zeros::<f32>(1000)?;
+///     scale().call((2.0, &x, &mut y))
+/// }
+/// ```
+///
+/// The function loses its parameters, and returns a handle like those of [`cuda!`]. Its generics
+/// become template parameters. A parameter is a scalar, a vector or half type, a struct from a
+/// `cuda!` block, a [`Ptr`], `&[T]` or `&mut [T]`.
+///
+/// In the body a slice has `size()`, `data()` and `[]`. In a debug build `[]` is checked: the launch
+/// then waits for the kernel, and a bad index is an [`Error::OutOfBounds`].
+///
+/// # Arguments
+///
+/// | Argument | Meaning |
+/// |---|---|
+/// | `launch_bounds(256)`, `cluster_dims(2)` | `__launch_bounds__` and `__cluster_dims__` |
+/// | `include("common.cuh", "<cub/cub.cuh>")` | Headers to put before the kernel |
+/// | `helpers { … }`, `helpers(r#"…"#)` | C++ to put after those |
+/// | `check_bounds(true)`, `check_bounds(false)` | Whether `[]` is checked, in any build |
+/// | `shared_bytes("N * sizeof(T)")` | Its dynamic shared memory |
+/// | `nvrtc(…)`, `arch(…)`, `instance(…)`, `link(…)`, `embed(…)` | As the settings of [`cuda!`] |
+/// | `unsafe(grid = …, requires(…))` | Adds the safe call |
+///
+/// # The safe call
+///
+/// With `unsafe(…)` you vouch that the body is sound on that [`Grid`] for any arguments that meet
+/// the conditions. The handle gains `call(args)`, `call_on(&stream, args)` and, with the feature
+/// `emulator`, `emulate_call(args)`. They return [`Error::Condition`] if a condition is false or
+/// its arithmetic overflows.
+///
+/// The expressions are Rust. They see the parameters and const generics, and of a slice, `len()`
+/// and `is_empty()`. Such a kernel cannot take a `Ptr`.
+pub use cuda_inline_macros::kernel;
+
 #[doc(no_inline)]
 pub use cuda_inline_runtime::cudarc;
 #[cfg(feature = "f8")]
