@@ -1,0 +1,9 @@
+// Each value of NUMBER makes another small kernel.
+#ifndef NUMBER
+#define NUMBER 0
+#endif
+
+extern "C" __global__ void add_number(int n, float* y) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) y[i] += NUMBER;
+}

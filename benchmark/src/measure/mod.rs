@@ -1,0 +1,61 @@
+//! What the measuring processes do. Each checks its results, and prints its samples.
+
+mod graph;
+pub mod kernels;
+mod launch;
+pub mod preload;
+mod start;
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+
+use crate::machine::Machine;
+
+/// Launches between two waits. The driver's queue holds them all, so none blocks.
+const BATCH: u32 = 200;
+
+pub fn by_name(name: &str) -> Result<()> {
+    let measure = match name {
+        "launch" => launch::measure,
+        "graph" => graph::measure,
+        "kernels" => kernels::measure,
+        "preload" => preload::measure,
+        "floor-cold" => start::floor_cold,
+        "floor-warm" => start::floor_warm,
+        "floor-library" => start::floor_library,
+        "ours-cold" => start::ours_cold,
+        "ours-warm" => start::ours_warm,
+        "ours-steps" => start::ours_steps,
+        "embedded" => start::embedded,
+        "cudarc" => start::cudarc,
+        _ => bail!("there is no measurement `{name}`"),
+    };
+    measure(&Machine::open()?)
+}
+
+fn timed(work: impl FnOnce() -> Result<()>) -> Result<Duration> {
+    let began = Instant::now();
+    work()?;
+    Ok(began.elapsed())
+}
+
+/// Gives each contestant one turn a round, with another going first each time, and reports the
+/// times. A further round at the start warms up, so there are `rounds + 1` turns each.
+fn interleave<T>(
+    contestants: &[(impl AsRef<str>, T)],
+    rounds: usize,
+    mut turn: impl FnMut(&T) -> Result<Duration>,
+) -> Result<()> {
+    let mut samples = Vec::new();
+    for round in 0..=rounds {
+        let order = contestants.iter().cycle().skip(round);
+        for (name, contestant) in order.take(contestants.len()) {
+            samples.push((name.as_ref(), turn(contestant)?));
+        }
+    }
+    for (name, time) in samples.into_iter().skip(contestants.len()) {
+        crate::figures::emit(name, time);
+    }
+    Ok(())
+}
