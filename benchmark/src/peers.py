@@ -81,9 +81,7 @@ def torch_compile_kernel(source: str) -> Peer:
 
     def build(x: Any, y: Any) -> Launch:
         # It passes a Python float as a double.
-        kernel = torch.cuda._compile_kernel(
-            source.replace("float a", "double a"), "saxpy"
-        )
+        kernel = torch.cuda._compile_kernel(source.replace("float a", "double a"), "saxpy")
         arguments = [LENGTH, 1.0, x, y]
         return lambda: kernel((1, 1, 1), (LENGTH, 1, 1), arguments)
 

@@ -99,6 +99,8 @@ fn at_home(mut command: Command, home: &Path) -> Result<Command> {
         command.env_remove(name);
     }
     command
+        // A backtrace would push an error's message out of the lines that are shown.
+        .env("RUST_BACKTRACE", "0")
         // cuda-inline's default folder, which is checked more than a named one, lies below this.
         .env("XDG_CACHE_HOME", home)
         // The driver and NVRTC share this one.

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
+use crate::figures::emit;
 use crate::machine::Machine;
 
 /// Launches between two waits. The driver's queue holds them all, so none blocks.
@@ -47,15 +48,17 @@ fn interleave<T>(
     rounds: usize,
     mut turn: impl FnMut(&T) -> Result<Duration>,
 ) -> Result<()> {
-    let mut samples = Vec::new();
+    let mut samples = vec![Vec::new(); contestants.len()];
     for round in 0..=rounds {
-        let order = contestants.iter().cycle().skip(round);
-        for (name, contestant) in order.take(contestants.len()) {
-            samples.push((name.as_ref(), turn(contestant)?));
+        for place in 0..contestants.len() {
+            let index = (round + place) % contestants.len();
+            samples[index].push(turn(&contestants[index].1)?);
         }
     }
-    for (name, time) in samples.into_iter().skip(contestants.len()) {
-        crate::figures::emit(name, time);
+    for ((name, _), times) in contestants.iter().zip(samples) {
+        times[1..]
+            .iter()
+            .for_each(|&time| emit(name.as_ref(), time));
     }
     Ok(())
 }
