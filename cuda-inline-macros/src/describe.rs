@@ -7,6 +7,7 @@ use cuda_inline_syntax::{
 use proc_macro2::Span;
 
 use crate::claims::Claims;
+use crate::names::replace_words;
 use crate::report::Report;
 use crate::settings::Settings;
 use crate::source::{Source, qualified};
@@ -278,25 +279,12 @@ fn placeholder(unit: &Unit, position: usize, parameter: &TemplateParameter) -> S
 
 /// `expression` with the names of template parameters replaced by their placeholders.
 fn with_placeholders(unit: &Unit, expression: &str, template: &[TemplateParameter]) -> String {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    let (mut replaced, mut rest) = (String::new(), expression);
-    while let Some(first) = rest.chars().next() {
-        let (run, after) = rest.split_at(
-            rest.find(|c| is_word(c) != is_word(first))
-                .unwrap_or(rest.len()),
-        );
-        match template
+    replace_words(&expression.replace('\n', " "), |word| {
+        let at = template
             .iter()
-            .position(|it| it.name.as_deref() == Some(run))
-        {
-            Some(at) if !replaced.ends_with("::") => {
-                replaced += &placeholder(unit, at, &template[at])
-            }
-            _ => replaced += &run.replace('\n', " "),
-        }
-        rest = after;
-    }
-    replaced
+            .position(|it| it.name.as_deref() == Some(word))?;
+        Some(placeholder(unit, at, &template[at]))
+    })
 }
 
 /// Says where the block's lines really are. The check runs before this, so that its result does

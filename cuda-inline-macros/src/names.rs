@@ -49,6 +49,22 @@ pub fn upper_camel(name: &str) -> String {
     words.flatten().collect()
 }
 
+/// `text` with each unqualified word replaced that `replacement` knows.
+pub fn replace_words(text: &str, replacement: impl Fn(&str) -> Option<String>) -> String {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let (mut replaced, mut rest) = (String::new(), text);
+    while let Some(first) = rest.chars().next() {
+        let (run, after) = rest.split_at(
+            rest.find(|c| is_word(c) != is_word(first))
+                .unwrap_or(rest.len()),
+        );
+        let new = replacement(run).filter(|_| !replaced.ends_with("::"));
+        replaced += new.as_deref().unwrap_or(run);
+        rest = after;
+    }
+    replaced
+}
+
 pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -237,7 +237,7 @@ impl Shape {
             ));
         }
         let (row, longest) = (tile[0] * element, self.swizzle.encode().1);
-        if row % 16 != 0 {
+        if !row.is_multiple_of(16) {
             return Err(invalid!(
                 "a row of the tile must be a multiple of 16 bytes, not {row}"
             ));
@@ -247,7 +247,7 @@ impl Shape {
                 "a row of the tile takes {row} bytes, but this swizzle allows {longest}"
             ));
         }
-        if address % 16 != 0 {
+        if !address.is_multiple_of(16) {
             return Err(invalid!(
                 "the buffer must start at a multiple of 16 bytes, not at {address:#x}"
             ));
@@ -273,7 +273,7 @@ impl Shape {
         let (mut bytes, mut reach) = ([0; MAX_RANK], dims[0] as u128);
         for (axis, &stride) in strides.iter().enumerate() {
             let stride_bytes = stride as u128 * element as u128;
-            if stride_bytes % 16 != 0 || stride_bytes >= 1 << 40 {
+            if !stride_bytes.is_multiple_of(16) || stride_bytes >= 1 << 40 {
                 return Err(invalid!(
                     "the stride of axis {} must be a multiple of 16 bytes below 2^40, not {stride_bytes}; pad the rows, and give `strides`",
                     axis + 1

@@ -35,7 +35,7 @@ fn unchecked(y: &mut [f32]) {
 
 #[kernel(
     helpers { template <class T> __device__ T twice(T x) { return x + x; } },
-    instance("add<float, 2>"),
+    instance("add<float, 2>", "add<f16, 4>", "add<u64, 1>"),
     unsafe(grid = Grid::covering(y.len() / N), requires(x.len() == y.len(), y.len() % N == 0))
 )]
 fn add<T, const N: usize>(x: &[T], y: &mut [T]) {

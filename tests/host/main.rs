@@ -6,6 +6,7 @@
 mod attribute;
 mod blocks;
 mod compiling;
+mod driver;
 mod emulating;
 mod files;
 mod mistakes;

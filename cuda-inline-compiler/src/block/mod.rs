@@ -170,7 +170,11 @@ impl Block {
 
     /// As [`Block::arch_for`], but a target with a suffix is taken as it is.
     pub fn target(&self, wanted: Arch) -> Option<Arch> {
-        if wanted.is_portable() { self.arch_for(wanted) } else { Some(wanted) }
+        if wanted.is_portable() {
+            self.arch_for(wanted)
+        } else {
+            Some(wanted)
+        }
     }
 
     /// The architecture to compile for so that the result runs on `device`, or `None` if the

@@ -44,8 +44,9 @@ pub struct Plan {
     pub variables: Vec<usize>,
     /// Values for [`Block::tunable_macros`].
     pub defines: Vec<(String, String)>,
-    /// Whether to keep the text that no entry needs, so that it is checked too.
-    pub keeps_everything: bool,
+    /// Whether to keep all of the root text, so that what no entry needs is checked too. An
+    /// included file may hold kernels that lean on host headers, and those must not spoil the rest.
+    pub keeps_root_text: bool,
 }
 
 /// What a failed assertion is about.
@@ -115,13 +116,13 @@ impl Block {
     pub fn request(&self, plan: &Plan, arch: Arch) -> Request {
         let kernels = || plan.entries.iter().map(|entry| &self.kernels[entry.kernel]);
         let variables = plan.variables.iter().map(|&it| &self.variables[it].needs);
-        let mut texts = if plan.keeps_everything {
-            self.slice(0..self.chunks.len())
-        } else {
-            let needs = kernels().map(|kernel| &kernel.needs).chain(variables);
-            self.slice(needs.flat_map(|needs| needs.chunks.iter().copied()))
-        }
-        .into_iter();
+        let needs = kernels().map(|kernel| &kernel.needs).chain(variables);
+        let needed = needs.flat_map(|needs| needs.chunks.iter().copied());
+        let is_in_root = |&chunk: &usize| self.chunks[chunk].extents.iter().any(|it| it.file == 0);
+        let checked = (0..self.chunks.len())
+            .filter(|_| plan.keeps_root_text)
+            .filter(is_in_root);
+        let mut texts = self.slice(needed.chain(checked)).into_iter();
 
         let mut source = Source {
             block: self,

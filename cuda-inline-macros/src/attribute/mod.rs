@@ -14,7 +14,7 @@ pub use loan::Loan;
 use parse::{Arguments, Function};
 use proc_macro2::{Group, TokenStream};
 use quote::quote;
-use signature::{Signature, cpp_name};
+use signature::{Signature, cpp_instance, cpp_name};
 use syn::parse::{ParseStream, Parser};
 use syn::{Error, LitStr, Result};
 
@@ -69,6 +69,9 @@ fn try_expand(
     let name = cpp_name(&function.name);
     let mut arguments =
         (|input: ParseStream| Arguments::parse(input, &name)).parse2(argument_tokens.clone())?;
+    for instance in &mut arguments.settings.instances {
+        instance.text = LitStr::new(&cpp_instance(&instance.text.value()), instance.text.span());
+    }
     let mut root_dirs = source::root_dirs(function.name.span());
     for loan in &loans {
         root_dirs.extend(loan.root_dirs.iter().map(PathBuf::from));

@@ -9,6 +9,7 @@ use syn::{Error, GenericArgument, GenericParam, PathArguments, Result, Type};
 
 use super::parse::Function;
 use crate::expand::{Parameter, Passing};
+use crate::names::replace_words;
 use crate::source::qualified;
 use crate::types::builtin::{self, NARROW, SCALARS};
 use crate::types::generics::Generic;
@@ -28,6 +29,24 @@ pub fn cpp_name(function: &Ident) -> String {
     } else {
         name
     }
+}
+
+/// An instance such as `scale<f16>`, with Rust's type names turned into C++'s.
+pub fn cpp_instance(instance: &str) -> String {
+    replace_words(instance, |word| {
+        let scalar = SCALARS.iter().find(|(rust, _)| *rust == word);
+        let scalar =
+            scalar.map(|(_, scalar)| Unit::default().spell(&syntax::Type::Scalar(*scalar)));
+        scalar.or_else(|| {
+            Some(
+                NARROW
+                    .iter()
+                    .find(|narrow| narrow.rust == word)?
+                    .cpp
+                    .to_owned(),
+            )
+        })
+    })
 }
 
 fn is_cpp_keyword(name: &str) -> bool {

@@ -65,7 +65,7 @@ pub fn expand(input: TokenStream) -> TokenStream {
         origins: &origins,
     };
     let plan = cuda_inline_compiler::block::Plan {
-        keeps_everything: true,
+        keeps_root_text: true,
         ..block.plan_whole()
     };
     compiler.check(&block, &plan, &mut report);

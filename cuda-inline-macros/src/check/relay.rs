@@ -35,6 +35,7 @@ impl Relay<'_> {
         // Our assertions and name expressions fail whenever the text does, and then say nothing new.
         let is_ours = |it: &Diagnostic| {
             plan.subject_of(it).is_some()
+                || it.message.to_lowercase().contains("name expression")
                 || it
                     .file
                     .as_deref()
@@ -50,7 +51,20 @@ impl Relay<'_> {
         }
 
         for diagnostic in shown.into_iter().take(MOST_MESSAGES) {
-            if !said.insert(diagnostic.to_string()) {
+            // Each instance of a template words one mistake in its own way.
+            let Diagnostic {
+                file,
+                line,
+                column,
+                message,
+                ..
+            } = diagnostic;
+            let key = if column.is_some() {
+                format!("{file:?}{line:?}{column:?}")
+            } else {
+                message.clone()
+            };
+            if !said.insert(key) {
                 continue;
             }
             let mut message = format!("{}{on}", diagnostic.message);
@@ -136,33 +150,28 @@ impl Relay<'_> {
         {
             return self.compiler.source.locate(file, line, None).span;
         }
-        let mentions = |name: &str| {
-            diagnostic
-                .message
-                .split(|c: char| !c.is_alphanumeric() && c != '_')
-                .any(|word| word == name)
-        };
-        let kernel = self
-            .compiler
-            .source
-            .unit
-            .kernels
-            .iter()
-            .find(|kernel| mentions(&kernel.name.identifier));
-        kernel.map_or_else(
-            || self.compiler.settings.flag_in(&diagnostic.message),
-            |kernel| {
-                self.compiler
-                    .source
-                    .locate_position(kernel.name.position)
-                    .span
-            },
-        )
+        let mut quoted = diagnostic
+            .message
+            .split(['\'', '"', '`'])
+            .skip(1)
+            .step_by(2);
+        let token = quoted.find_map(|name| self.compiler.source.text.find(name.split('(').next()?));
+        token.unwrap_or_else(|| self.compiler.settings.flag_in(&diagnostic.message))
     }
 
     fn notes(&self, diagnostic: &Diagnostic) -> String {
         let mut notes = String::new();
         for note in diagnostic.notes.iter().take(MOST_MESSAGES) {
+            // The signature of a `#[kernel]` in C++ is nothing that its author wrote.
+            if note.contains("__cuda_inline::size_type") {
+                let arguments = note
+                    .split_once("[with ")
+                    .and_then(|(_, rest)| rest.split_once(']'));
+                notes.extend(
+                    arguments.map(|(arguments, _)| format!("\nin the instance with {arguments}")),
+                );
+                continue;
+            }
             notes += &match self.noted_place(note) {
                 Some((what, file, line)) => {
                     let position = cuda_inline_syntax::Position {
@@ -182,6 +191,29 @@ impl Relay<'_> {
                             .unwrap_or(note)
                     ),
             };
+        }
+        let has_slices = !self.block.support.is_empty();
+        let mentions = |part: &str| diagnostic.message.contains(part);
+        let hints = [
+            (
+                has_slices && (mentions("modifiable lvalue") || mentions("no operator \"=\"")),
+                "a `&[T]` cannot be written; to write a slice, declare it `&mut [T]`",
+            ),
+            (
+                mentions("span<") && mentions("has no member"),
+                "in C++ a slice has `size()`, `data()` and `[]`",
+            ),
+            (
+                mentions("undefined") && mentions("half"),
+                "half precision needs the header <cuda_fp16.h>",
+            ),
+            (
+                mentions("undefined") && mentions("bfloat16"),
+                "bfloat16 needs the header <cuda_bf16.h>",
+            ),
+        ];
+        for (_, hint) in hints.iter().filter(|(applies, _)| *applies) {
+            notes += &format!("\n{hint}");
         }
         let skipped = &self.compiler.source.unit.skipped_includes;
         if diagnostic.message.contains("undefined") && !skipped.is_empty() {

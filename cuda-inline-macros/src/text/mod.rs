@@ -148,6 +148,20 @@ impl Text {
         }
     }
 
+    /// The first token that is exactly `word`.
+    pub fn find(&self, word: &str) -> Option<Span> {
+        let lines: Vec<_> = self.text.lines().collect();
+        let is_word = |c: char| c.is_alphanumeric() || c == '_';
+        let is_match = |Piece {
+                            start: (line, column),
+                            ..
+                        }: &&Piece| {
+            let text = lines.get(*line).and_then(|line| line.get(*column..));
+            text.and_then(|text| text.split(|c| !is_word(c)).next()) == Some(word)
+        };
+        self.pieces.iter().find(is_match).map(|piece| piece.span)
+    }
+
     /// The token of the include that leads to `file`, as far as names can tell.
     pub fn include_span(&self, file: &str) -> Span {
         let includes = || {

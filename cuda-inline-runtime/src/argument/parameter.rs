@@ -55,7 +55,7 @@ pub trait MutPointer<T, Match> {
 }
 
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be passed for `&[{T}]`",
+    message = "`{Self}` cannot be passed for a device slice of `{T}`",
     label = "expected `&` a device buffer of `{T}`",
     note = "host memory must be copied first, with `stream.clone_htod(…)`"
 )]
@@ -64,7 +64,7 @@ pub trait DeviceSlice<T, Match> {
 }
 
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be passed for `&mut [{T}]`",
+    message = "`{Self}` cannot be passed for a mutable device slice of `{T}`",
     label = "expected `&mut` a device buffer of `{T}`",
     note = "host memory must be copied first, with `stream.clone_htod(…)`"
 )]
@@ -115,7 +115,7 @@ macro_rules! pointer_parameter {
             }
         }
 
-        #[diagnostic::do_not_recommend]
+        // With no impl of this trait to suggest, rustc would list those for every tuple.
         impl<T, Match> $accepts<T, Match> for Null {
             fn pointer(&mut self) -> Lowered<'_> {
                 Lowered::address(0)

@@ -123,7 +123,7 @@ impl<H: Host> Elements for H {
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be emulated as read-only memory of `{T}`",
-    label = "expected `&[{T}]`, or `&` an array or a `Vec`"
+    label = "expected `&[{T}]`, or `&` an array or a `Vec` of `{T}`"
 )]
 pub trait HostSlice<T, Match> {
     fn slice(&mut self) -> HostLowered<'_>;
@@ -131,7 +131,7 @@ pub trait HostSlice<T, Match> {
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be emulated as writable memory of `{T}`",
-    label = "expected `&mut [{T}]`, or `&mut` an array or a `Vec`"
+    label = "expected `&mut [{T}]`, or `&mut` an array or a `Vec` of `{T}`"
 )]
 pub trait HostSliceMut<T, Match> {
     fn slice(&mut self) -> HostLowered<'_>;
@@ -185,7 +185,7 @@ macro_rules! host_parameters {
             }
         }
 
-        #[diagnostic::do_not_recommend]
+        // With no impl of this trait to suggest, rustc would list those for every tuple.
         impl<T, Match> $accepts<T, Match> for Null {
             fn slice(&mut self) -> HostLowered<'_> {
                 HostLowered::new(HostMemory::Null)

@@ -24,9 +24,12 @@ pub struct ProgramKernel(Arc<Checked>);
 
 struct Checked {
     kernel: Kernel,
-    /// The parameters on each device, with the Rust types already accepted for each.
-    signatures: List<usize, Vec<(Parameter, List<TypeId, ()>)>>,
+    /// By device ordinal.
+    signatures: List<usize, Signature>,
 }
+
+/// Each parameter, with the Rust types already accepted for it.
+type Signature = Vec<(Parameter, List<TypeId, ()>)>;
 
 impl ProgramKernel {
     pub(super) fn new(kernel: Kernel) -> Self {

@@ -229,6 +229,10 @@ impl Shared {
 
 impl Drop for Shared {
     fn drop(&mut self) {
+        // Waiting would spoil a capture, whose graph keeps the modules that it uses.
+        if crate::graph::idle_stream().is_some() {
+            return;
+        }
         for context in self.running_in.values().filter_map(Weak::upgrade) {
             let _ = context.synchronize();
         }

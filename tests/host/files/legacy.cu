@@ -17,3 +17,7 @@ __global__ void ampere(int* x) { *x = __reduce_add_sync(1, 80); }
 void launch_shift(vector<Point>& points) { shift<<<1, points.size()>>>(points.data(), 1); }
 
 int main() { cout << "host code" << endl; }
+
+// Neither of these can be wrapped or compiled, which must not spoil the others.
+__global__ void on_a_handle(cublasHandle_t handle) {}
+template <class T> __global__ void on_a_vector(std::vector<T> values) {}

@@ -1,5 +1,5 @@
 cuda_inline::cuda! {
-    #include "absent.cuh"
+    #![nvrtc("-Iabsent")]
 }
 
 fn main() {}
