@@ -1,0 +1,167 @@
+//! The shape of a tensor map, and the hardware's rules for it.
+
+use cudarc::driver::sys::CUtensorMapSwizzle;
+
+use crate::Result;
+use crate::error::invalid;
+
+#[derive(Clone, Debug)]
+pub(super) struct Shape {
+    pub dims: Vec<usize>,
+    pub tile: Vec<usize>,
+    pub strides: Option<Vec<usize>>,
+    pub swizzle: Swizzle,
+}
+
+/// How the 16-byte pieces of a tile's rows are shuffled in shared memory, against bank conflicts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Swizzle {
+    /// Not at all.
+    #[default]
+    None,
+    /// Within 32 bytes.
+    Bytes32,
+    /// Within 64 bytes.
+    Bytes64,
+    /// Within 128 bytes.
+    Bytes128,
+}
+
+impl Swizzle {
+    /// The driver's name for it, and the most bytes that a tile's row can then have.
+    pub(super) fn encode(self) -> (CUtensorMapSwizzle, usize) {
+        match self {
+            Swizzle::None => (CUtensorMapSwizzle::CU_TENSOR_MAP_SWIZZLE_NONE, usize::MAX),
+            Swizzle::Bytes32 => (CUtensorMapSwizzle::CU_TENSOR_MAP_SWIZZLE_32B, 32),
+            Swizzle::Bytes64 => (CUtensorMapSwizzle::CU_TENSOR_MAP_SWIZZLE_64B, 64),
+            Swizzle::Bytes128 => (CUtensorMapSwizzle::CU_TENSOR_MAP_SWIZZLE_128B, 128),
+        }
+    }
+}
+
+pub(super) const MAX_RANK: usize = 5;
+
+impl Shape {
+    /// Checks what the driver would refuse without a reason, and what it would not notice. Gives
+    /// the strides in bytes.
+    pub fn check(&self, element: usize, len: usize, address: u64) -> Result<[u64; MAX_RANK]> {
+        let Shape { dims, tile, .. } = self;
+        let rank = dims.len();
+        if !(1..=MAX_RANK).contains(&rank) || tile.len() != rank {
+            return Err(invalid!(
+                "the tensor and its tile must have the same 1 to {MAX_RANK} axes, not {rank} and {}",
+                tile.len()
+            ));
+        }
+        if dims.iter().any(|&size| !(1..=1 << 32).contains(&size)) {
+            return Err(invalid!(
+                "each size of the tensor must be from 1 to 2^32, not {dims:?}"
+            ));
+        }
+        if tile.iter().any(|size| !(1..=256).contains(size)) {
+            return Err(invalid!(
+                "each size of the tile must be from 1 to 256, not {tile:?}"
+            ));
+        }
+        let (row, longest) = (tile[0] * element, self.swizzle.encode().1);
+        if !row.is_multiple_of(16) {
+            return Err(invalid!(
+                "a row of the tile must be a multiple of 16 bytes, not {row}"
+            ));
+        }
+        if row > longest {
+            return Err(invalid!(
+                "a row of the tile takes {row} bytes, but this swizzle allows {longest}"
+            ));
+        }
+        if !address.is_multiple_of(16) {
+            return Err(invalid!(
+                "the buffer must start at a multiple of 16 bytes, not at {address:#x}"
+            ));
+        }
+
+        let packed = || {
+            (1..rank)
+                .map(|axis| {
+                    dims[..axis]
+                        .iter()
+                        .fold(1, |a: usize, &b| a.saturating_mul(b))
+                })
+                .collect()
+        };
+        let strides: Vec<_> = self.strides.clone().unwrap_or_else(packed);
+        if strides.len() != rank - 1 {
+            return Err(invalid!(
+                "{rank} axes need {} strides, not {}",
+                rank - 1,
+                strides.len()
+            ));
+        }
+        let (mut bytes, mut reach) = ([0; MAX_RANK], dims[0] as u128);
+        for (axis, &stride) in strides.iter().enumerate() {
+            let stride_bytes = stride as u128 * element as u128;
+            if !stride_bytes.is_multiple_of(16) || stride_bytes >= 1 << 40 {
+                return Err(invalid!(
+                    "the stride of axis {} must be a multiple of 16 bytes below 2^40, not {stride_bytes}; pad the rows, and give `strides`",
+                    axis + 1
+                ));
+            }
+            bytes[axis] = stride_bytes as u64;
+            reach += (dims[axis + 1] as u128 - 1) * stride as u128;
+        }
+        if reach > len as u128 {
+            return Err(invalid!(
+                "a tensor of {dims:?} spans {reach} elements, but the buffer has {len}"
+            ));
+        }
+        Ok(bytes)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shape(dims: &[usize], tile: &[usize]) -> Shape {
+        Shape {
+            dims: dims.to_vec(),
+            tile: tile.to_vec(),
+            strides: None,
+            swizzle: Swizzle::None,
+        }
+    }
+
+    #[test]
+    fn strides_leave_no_gaps_by_default() {
+        assert_eq!(
+            shape(&[8, 3, 2], &[4, 1, 1]).check(4, 48, 256).unwrap(),
+            [32, 96, 0, 0, 0]
+        );
+    }
+
+    #[test]
+    fn refusals_give_the_numbers() {
+        let padded = Shape {
+            strides: Some(vec![12]),
+            ..shape(&[8, 100], &[4, 4])
+        };
+        let swizzled = Shape {
+            swizzle: Swizzle::Bytes32,
+            ..shape(&[16, 4], &[16, 4])
+        };
+        for (shape, address, expected) in [
+            (shape(&[], &[]), 0, "not 0 and 0"),
+            (shape(&[8, 0], &[4, 4]), 0, "not [8, 0]"),
+            (shape(&[8, 8], &[4, 257]), 0, "not [4, 257]"),
+            (shape(&[8, 8], &[3, 4]), 0, "16 bytes, not 12"),
+            (shape(&[8, 8], &[4, 4]), 4, "not at 0x4"),
+            (shape(&[7, 8], &[4, 4]), 0, "not 28"),
+            (padded, 0, "spans 1196 elements, but the buffer has 1000"),
+            (swizzled, 0, "64 bytes, but this swizzle allows 32"),
+        ] {
+            let message = shape.check(4, 1000, address).unwrap_err().to_string();
+            assert!(message.contains(expected), "{message}");
+        }
+    }
+}
