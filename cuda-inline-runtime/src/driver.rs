@@ -124,6 +124,18 @@ pub(crate) unsafe fn ask<T>(call: impl FnOnce(*mut T) -> CUresult) -> Result<T> 
     Ok(unsafe { answer.assume_init() })
 }
 
+/// `bind_to_thread` without its atomic swap, over which launching threads would contend.
+#[inline]
+pub(crate) fn make_current(context: &CudaContext) -> Result<()> {
+    let mut current = std::ptr::null_mut();
+    // SAFETY: `current` outlives the call. If that fails it stays null, and cudarc reports why.
+    let _ = unsafe { sys::cuCtxGetCurrent(&mut current) };
+    if current != context.cu_ctx() {
+        context.bind_to_thread()?;
+    }
+    Ok(())
+}
+
 pub(crate) fn arch(context: &CudaContext) -> Result<Arch> {
     let (major, minor) = context.compute_capability()?;
     Ok(Arch::of_device(major as u32, minor as u32))

@@ -25,6 +25,7 @@ impl<K: PartialEq, V> List<K, V> {
         }
     }
 
+    #[inline]
     fn nodes(&self) -> impl Iterator<Item = &Node<K, V>> {
         iter::successors(self.head.get(), |node| node.next.get()).map(|node| &**node)
     }

@@ -53,14 +53,17 @@ cuda! {
         *out = 90;
     }
 
-    __global__ void early(int* x) {
+    /// Notes in x[2] whether the next kernel has started, and leaves its result last.
+    __global__ void early(volatile int* x) {
         cudaTriggerProgrammaticLaunchCompletion();
-        for (long long start = clock64(); clock64() - start < 2000000;) {}
-        *x = 7;
+        for (long long start = clock64(); !x[1] && clock64() - start < 1000000000;) {}
+        x[2] = x[1];
+        x[0] = 7;
     }
-    __global__ void dependent(int* x) {
+    __global__ void dependent(volatile int* x) {
+        x[1] = 1;
         cudaGridDependencySynchronize();
-        *(volatile int*)x = *(volatile int*)x * 2;
+        x[0] = x[0] * 2;
     }
 
     __global__ void store_tile(const __grid_constant__ CUtensorMap map, int x, int y) {
@@ -215,10 +218,15 @@ fn hopper_launches_run_on_hopper_alone() -> Result<()> {
     unsafe { paired().launch(Grid::covering(15).block(1), (&mut out,)) }?;
     assert_eq!(stream.clone_dtoh(&out)?, [2; 16]);
 
-    dependent().preload(stream.context())?;
+    preload_all(stream.context(), &[&early(), &dependent()])?;
+    stream.memset_zeros(&mut out)?;
     unsafe { early().launch(Grid::new(1, 1), (&mut out,)) }?;
     unsafe { dependent().launch(Grid::new(1, 1).overlap_previous(), (&mut out,)) }?;
-    assert_eq!(stream.clone_dtoh(&out)?[0], 14);
+    let seen = stream.clone_dtoh(&out)?;
+    assert_eq!(seen[0], 14);
+    // The sanitizer runs one kernel at a time.
+    let is_sanitized = std::env::vars().any(|(name, _)| name.starts_with("NV_SANITIZER"));
+    assert!(seen[2] == 1 || is_sanitized, "the kernels did not overlap");
 
     let mut matrix = stream.alloc_zeros::<i32>(24)?;
     let mut map = TensorMap::builder(&mut matrix, &[8, 3], &[4, 2]).build()?;

@@ -1,6 +1,7 @@
+use cuda_inline::cudarc::driver::CudaContext;
 use cuda_inline::{Grid, Result, cuda, preload_all};
 
-use crate::{add, copy, new_stream, slow_copy};
+use crate::{add, assert_fails, copy, new_stream, slow_copy, stream};
 
 #[test]
 #[ignore = "needs a GPU"]
@@ -40,4 +41,20 @@ fn threads_share_a_first_launch() {
             assert_eq!(thread.join().unwrap().unwrap(), [100]);
         }
     });
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn what_cudarc_cannot_order_is_refused() -> Result<()> {
+    let mut x = CudaContext::new(0)?
+        .default_stream()
+        .alloc_zeros::<i32>(1)?;
+    let one = Grid::new(1, 1);
+    assert_fails(
+        unsafe { add().launch(one.on(&new_stream()), (&mut x, 1)) },
+        &["another `CudaContext` object"],
+    );
+    unsafe { add().launch(one.on(&stream()), (&mut x, 2)) }?;
+    assert_eq!(stream().clone_dtoh(&x)?, [2]);
+    Ok(())
 }

@@ -1,6 +1,6 @@
-use cuda_inline::{Arg, Grid, Program, Ptr, Result};
+use cuda_inline::{Arg, Graph, Grid, Program, Ptr, Result, TensorMap};
 
-use crate::{assert_fails, stream};
+use crate::{assert_fails, new_stream, stream};
 
 #[test]
 #[ignore = "needs a GPU"]
@@ -67,5 +67,64 @@ fn a_dropped_program_frees_its_module() -> Result<()> {
     let while_loaded = free()?;
     drop(touch);
     assert!(free()? >= while_loaded + BALLAST / 2);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_wrong_name_does_not_part_the_other_kernels() -> Result<()> {
+    let program = Program::new(
+        "__device__ int v; __global__ void put() { v = 42; } __global__ void get(int* x) { *x = v; }",
+    );
+    let (put, get, typo) = (
+        program.kernel("put")?,
+        program.kernel("get")?,
+        program.kernel("typo")?,
+    );
+    let (stream, one) = (stream(), Grid::new(1, 1));
+    let mut x = stream.alloc_zeros::<i32>(1)?;
+    unsafe { put.launch(one.on(&stream), []) }?;
+    unsafe { get.launch(one, [Arg::write(&mut x)]) }?;
+    assert_eq!(stream.clone_dtoh(&x)?, [42]);
+    assert_fails(typo.preload(stream.context()), &["typo"]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_graph_outlives_its_program() -> Result<()> {
+    let stream = new_stream();
+    let mut x = stream.alloc_zeros::<i32>(1)?;
+    let graph = Graph::capture(&stream, || {
+        let kernel = Program::new("__global__ void k(int* x) { *x += 21; }").kernel("k")?;
+        unsafe { kernel.launch(Grid::new(1, 1), [Arg::write(&mut x)]) }
+    })?;
+    unsafe { graph.launch().and_then(|()| graph.launch()) }?;
+    assert_eq!(stream.clone_dtoh(&x)?, [42]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_tensor_map_is_an_argument_from_hopper_on() -> Result<()> {
+    let stream = stream();
+    let (matrix, mut size) = (
+        stream.alloc_zeros::<f32>(64)?,
+        stream.alloc_zeros::<i32>(1)?,
+    );
+    let map = TensorMap::builder(&matrix, &[8, 8], &[4, 4]).build();
+    if stream.context().compute_capability()?.0 < 9 {
+        assert_fails(map, &["sm_90"]);
+        return Ok(());
+    }
+    let source = "#include <cuda.h>\n__global__ void k(const __grid_constant__ CUtensorMap map, int* size) { *size = sizeof map; }";
+    let kernel = Program::new(source).kernel("k")?;
+    unsafe {
+        kernel.launch(
+            Grid::new(1, 1),
+            [Arg::read_tensor(&map?), Arg::write(&mut size)],
+        )
+    }?;
+    assert_eq!(stream.clone_dtoh(&size)?, [128]);
     Ok(())
 }

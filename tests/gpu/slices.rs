@@ -80,7 +80,8 @@ fn a_safe_call_checks_then_launches() -> Result<()> {
     );
     scale().call((2.0, &x, &mut y))?;
     assert_eq!(stream.clone_dtoh(&y)?, [3.0; 300]);
-    scale().call_on(&new_stream(), (4.0, &x, &mut y))?;
+    let other = new_stream();
+    scale().call_on(&other, (4.0, &x, &mut y))?;
     assert_eq!(stream.clone_dtoh(&y)?, [6.0; 300]);
     Ok(())
 }

@@ -6,11 +6,11 @@ cuda! {
     #![instance("tally<10>")]
     __constant__ int table[3] = {1, 2, 3};
     __device__ int total = 100;
-    __managed__ int unified;
+
 
     template <int I> __global__ void look_up(int* out) { out[I] = table[I]; }
     template <int N> __global__ void tally() { total += N * table[0]; }
-    __global__ void double_total() { unified = total; total += unified; }
+    __global__ void double_total() { total *= 2; }
 }
 
 #[test]
@@ -32,5 +32,21 @@ fn a_constant_reaches_every_module_and_a_variable_is_shared() -> Result<()> {
     total().write(&stream, &21)?;
     unsafe { double_total().launch(one.on(&stream), ()) }?;
     assert_eq!(total().read(&stream)?, 42);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn kernels_share_a_managed_variable() -> Result<()> {
+    cuda! {
+        __managed__ int unified;
+        __global__ void put(int value) { unified = value; }
+        __global__ void get(int* out) { *out = unified; }
+    }
+    let (stream, one) = (stream(), Grid::new(1, 1));
+    let mut out = stream.alloc_zeros::<i32>(1)?;
+    unsafe { put().launch(one.on(&stream), (42,)) }?;
+    unsafe { get().launch(one, (&mut out,)) }?;
+    assert_eq!(stream.clone_dtoh(&out)?, [42]);
     Ok(())
 }

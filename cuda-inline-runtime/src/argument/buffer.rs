@@ -1,6 +1,7 @@
 //! Device memory that can be passed for a pointer.
 
 use std::mem::ManuallyDrop;
+use std::ptr;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -15,8 +16,8 @@ use cudarc::driver::{
 ///
 /// # Safety
 ///
-/// The address must be that of `len` aligned elements in the context of `stream`, and stay so for
-/// as long as the buffer is borrowed.
+/// The address must be that of `len` aligned elements in the context of `stream`. None of the
+/// three may change while the buffer is borrowed.
 pub unsafe trait Buffer {
     /// What it holds.
     type Element: DeviceRepr;
@@ -36,12 +37,10 @@ pub unsafe trait Buffer {
     /// the reading kernel is queued; `SyncOnDrop::Record(None)` does nothing.
     fn acquire<'a>(&'a self, stream: &'a CudaStream) -> (u64, SyncOnDrop<'a>);
 
-    /// The event that cudarc records after each write, which a graph's replay must wait for.
-    /// Finding it may make `idle` wait.
-    #[doc(hidden)]
-    fn write_event(&self, _idle: &CudaStream) -> Option<CUevent> {
-        None
-    }
+    /// The event that is recorded after each write, if the buffer has one. A [`Graph`](crate::Graph)
+    /// that reads the buffer waits for it before each replay. A wrapper passes this call on;
+    /// `idle` is a stream that may be made to wait meanwhile.
+    fn write_event(&self, idle: &CudaStream) -> Option<CUevent>;
 }
 
 /// Device memory that a kernel can write.
@@ -89,6 +88,12 @@ macro_rules! cudarc_buffers {
                 // memory. The two view types declare the same fields in the same order, and differ
                 // only in a `PhantomData`.
                 let mut twin: ManuallyDrop<$twin> = unsafe { std::mem::transmute_copy(self) };
+                let identity = |len, stream| (len, ptr::from_ref(stream));
+                assert_eq!(
+                    identity(DeviceSlice::len(&*twin), DeviceSlice::stream(&*twin).as_ref()),
+                    identity(DeviceSlice::len(self), DeviceSlice::stream(self).as_ref()),
+                    "cudarc's views no longer share a layout"
+                );
                 disarm(twin.device_ptr_mut(idle).1)
             }
         }

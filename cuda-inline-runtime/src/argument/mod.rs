@@ -49,6 +49,7 @@ impl<'a> Lowered<'a> {
         }
     }
 
+    #[inline]
     pub(crate) fn address(address: u64) -> Self {
         Lowered {
             memory: None,
@@ -74,6 +75,7 @@ impl<'a> Lowered<'a> {
         Lowered { passed, ..self }
     }
 
+    #[inline]
     pub(crate) fn buffer(&self) -> Option<&dyn AnyBuffer> {
         Some(match self.memory.as_ref()? {
             Memory::Read(buffer) => *buffer,
@@ -81,6 +83,7 @@ impl<'a> Lowered<'a> {
         })
     }
 
+    #[inline]
     pub(crate) fn is_written(&self) -> bool {
         matches!(self.memory, Some(Memory::Write(_)))
     }

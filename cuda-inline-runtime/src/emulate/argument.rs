@@ -158,6 +158,12 @@ accept_hosts! {
     HostSliceMut: ReadOnly<&H>, Host, |it| HostMemory::Read(&it.0);
 }
 
+/// What only a pointer can be, a slice cannot, under `emulate` as under `launch`.
+#[diagnostic::on_unimplemented(message = "`{Self}` cannot be passed for a slice; pass a reference")]
+pub trait Reference {}
+impl<T: ?Sized> Reference for &T {}
+impl<T: ?Sized> Reference for &mut T {}
+
 pub trait HostArgument<P> {
     fn lower(&mut self) -> HostLowered<'_>;
 }
@@ -176,7 +182,7 @@ macro_rules! host_parameters {
             }
         }
 
-        impl<T, A: $accepts<T, Exactly>> HostArgument<$slice<T>> for A {
+        impl<T, A: $accepts<T, Exactly> + Reference> HostArgument<$slice<T>> for A {
             fn lower(&mut self) -> HostLowered<'_> {
                 HostLowered {
                     is_slice: true,

@@ -6,19 +6,23 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 
 use cudarc::driver::CudaStream;
 use cudarc::driver::sys::CUevent;
 
 use crate::argument::{Memory, disarm};
 use crate::error::invalid;
+use crate::list::lock;
 use crate::module::Module;
 use crate::{Kernel, Result};
 
 /// Lets a launch skip the thread-local while no thread captures.
 static CAPTURING_THREADS: AtomicUsize = AtomicUsize::new(0);
+
+/// What is to be dropped when the last capture has ended.
+static PARKED: Mutex<Vec<Box<dyn Send>>> = Mutex::new(Vec::new());
 
 thread_local! {
     static CAPTURE: RefCell<Option<Capture>> = const { RefCell::new(None) };
@@ -48,6 +52,35 @@ pub(super) struct Ordered {
     pub records: bool,
 }
 
+/// Counts as a capture for as long as it lives.
+pub(super) struct InProgress(());
+
+impl InProgress {
+    pub fn begin() -> Self {
+        let _no_drop_is_under_way = lock(&PARKED);
+        CAPTURING_THREADS.fetch_add(1, Ordering::Relaxed);
+        InProgress(())
+    }
+}
+
+impl Drop for InProgress {
+    fn drop(&mut self) {
+        let mut parked = lock(&PARKED);
+        if CAPTURING_THREADS.fetch_sub(1, Ordering::Relaxed) == 1 {
+            parked.clear();
+        }
+    }
+}
+
+/// For a value whose drop waits for a whole context, which spoils a capture on any thread.
+pub(crate) fn drop_outside_captures(value: impl Send + 'static) {
+    let mut parked = lock(&PARKED);
+    parked.push(Box::new(value));
+    if CAPTURING_THREADS.load(Ordering::Relaxed) == 0 {
+        parked.clear();
+    }
+}
+
 impl Capture {
     /// Runs `launches` with this as the thread's capture.
     pub fn during<T>(self, launches: impl FnOnce() -> T) -> (T, Uses) {
@@ -55,11 +88,9 @@ impl Capture {
         impl Drop for Active {
             fn drop(&mut self) {
                 CAPTURE.take();
-                CAPTURING_THREADS.fetch_sub(1, Ordering::Relaxed);
             }
         }
 
-        CAPTURING_THREADS.fetch_add(1, Ordering::Relaxed);
         CAPTURE.set(Some(self));
         let _active = Active;
         let result = launches();

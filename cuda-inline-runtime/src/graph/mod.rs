@@ -5,8 +5,10 @@ mod capture;
 use std::sync::Arc;
 use std::{fmt, ptr};
 
-use capture::{Capture, Uses};
-pub(crate) use capture::{captured_stream, idle_stream, note_buffer, note_module};
+use capture::{Capture, InProgress, Uses};
+pub(crate) use capture::{
+    captured_stream, drop_outside_captures, idle_stream, note_buffer, note_module,
+};
 use cudarc::driver::result::stream::StreamKind;
 use cudarc::driver::sys::{self, CUevent_wait_flags, CUgraph, CUgraphExec, CUstreamCaptureMode};
 use cudarc::driver::{CudaStream, result};
@@ -54,6 +56,7 @@ impl Graph {
             .transpose()?;
         let capturing = stand_in.as_ref().map_or(stream, |stand_in| &stand_in.0);
 
+        let _in_progress = InProgress::begin();
         let recording = Recording::begin(capturing)?;
         let capture = Capture {
             named: Arc::clone(stream),
@@ -61,7 +64,9 @@ impl Graph {
             idle: Arc::clone(&idle.0),
             uses: Uses::default(),
         };
-        let (launched, uses) = capture.during(launches);
+        let (launched, mut uses) = capture.during(launches);
+        // Every graph then locks their fault records in one order.
+        uses.modules.sort_by_key(|(module, _)| Arc::as_ptr(module));
         let recorded = recording.end();
         // cudarc keeps an error from inside the capture, and would raise it on a later call.
         let deferred = context.check_err();
@@ -98,6 +103,14 @@ impl Graph {
                 "a graph cannot be replayed inside `Graph::capture`"
             ));
         }
+        let checked = self
+            .uses
+            .modules
+            .iter()
+            .filter(|(module, _)| module.checks_bounds);
+        let _only_checked_launches: Vec<_> = checked
+            .map(|(module, _)| module.reserve_fault_record())
+            .collect();
         let is_tracking = context.is_managing_stream_synchronization();
         let events = || self.uses.events.iter().filter(|_| is_tracking);
         // SAFETY: the events belong to the buffers, which the caller keeps alive.
@@ -169,7 +182,7 @@ struct Recorded(CUgraph);
 
 impl<'a> Recording<'a> {
     fn begin(stream: &'a CudaStream) -> Result<Self> {
-        // Relaxed, so that this thread can load modules and other threads can do anything.
+        // Relaxed, so that any thread can allocate and load modules meanwhile.
         let mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED;
         // SAFETY: the stream is alive.
         unsafe { result::stream::begin_capture(stream.cu_stream(), mode) }?;
@@ -191,6 +204,8 @@ impl<'a> Recording<'a> {
 impl Drop for Recording<'_> {
     fn drop(&mut self) {
         let _ = self.stop();
+        // An error that cudarc kept from inside the capture would fail some later call.
+        let _ = self.0.context().check_err();
     }
 }
 

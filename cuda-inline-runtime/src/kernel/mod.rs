@@ -181,7 +181,7 @@ impl Kernel {
     /// Makes `context` current, and the kernel ready to run in it.
     #[inline]
     pub(crate) fn function(&self, context: &Arc<CudaContext>) -> Result<&Function> {
-        context.bind_to_thread()?;
+        driver::make_current(context)?;
         let function = self.functions.get_or_try_make(context.ordinal(), || {
             let target = Target::of(context)?;
             let (module, symbol) = self.module(target)?;

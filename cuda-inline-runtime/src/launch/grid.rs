@@ -105,6 +105,9 @@ impl Grid {
 
     /// Runs on `stream`. Without this, a launch runs on the stream of its first written buffer, or
     /// else of its first buffer.
+    ///
+    /// Keep the stream, or synchronise it, until its work is done: cudarc stops ordering work once
+    /// the last stream from `new_stream` is dropped.
     pub fn on(self, stream: &Arc<CudaStream>) -> GridOn {
         GridOn {
             grid: self,
@@ -114,6 +117,7 @@ impl Grid {
 }
 
 impl From<LaunchConfig> for Grid {
+    #[inline]
     fn from(config: LaunchConfig) -> Grid {
         let grid = Grid::new(config.grid_dim, config.block_dim);
         match config.shared_mem_bytes {
@@ -177,6 +181,7 @@ impl sealed::Config for Grid {
 
 impl Config for LaunchConfig {}
 impl sealed::Config for LaunchConfig {
+    #[inline]
     fn grid(&self) -> Grid {
         Grid::from(*self)
     }

@@ -5,6 +5,7 @@
 mod function;
 pub(crate) mod geometry;
 mod grid;
+mod stream;
 
 use std::ffi::c_void;
 use std::ptr;
@@ -14,9 +15,9 @@ use cudarc::driver::{CudaStream, SyncOnDrop};
 pub(crate) use function::Function;
 use geometry::Geometry;
 pub use grid::{Config, Dims, Grid, GridOn};
+use stream::{check_devices, no_stream, stream_of};
 
 use crate::argument::{Lowered, Memory, Passed};
-use crate::error::invalid;
 use crate::{Error, Kernel, Result, bounds, driver, graph};
 
 /// Room for what one argument needs while it is being passed.
@@ -34,8 +35,8 @@ pub(crate) const NO_POINTERS: Pointers = [ptr::null_mut(); 2];
 /// A launch whose stream is chosen.
 pub(crate) struct Launch<'a> {
     kernel: &'a Kernel,
-    grid: Grid,
-    stream: Arc<CudaStream>,
+    grid: &'a Grid,
+    stream: &'a CudaStream,
     is_captured: bool,
 }
 
@@ -52,8 +53,10 @@ impl Kernel {
         config: impl Config,
         mut arguments: [Lowered<'_>; N],
     ) -> Result<()> {
-        let Some(launch) = Launch::new(self, config.grid(), config.named_stream(), &arguments)?
-        else {
+        let grid = config.grid();
+        // SAFETY: the config and the arguments outlive the launch.
+        let launch = unsafe { Launch::new(self, &grid, config.named_stream(), &arguments) }?;
+        let Some(launch) = launch else {
             return Ok(());
         };
         let mut slots: [Slot; N] = std::array::from_fn(|_| Slot::default());
@@ -64,38 +67,45 @@ impl Kernel {
 
 impl<'k> Launch<'k> {
     /// `None` if there is nothing to do.
-    pub fn new(
+    ///
+    /// # Safety
+    ///
+    /// The result must not outlive `named`, the arguments' buffers or this thread's capture. It
+    /// borrows its stream from one of them, even from a buffer that is then written, because
+    /// counting references would cost a tenth of what a launch adds to the driver's time.
+    #[inline]
+    pub unsafe fn new(
         kernel: &'k Kernel,
-        grid: Grid,
+        grid: &'k Grid,
         named: Option<&Arc<CudaStream>>,
         arguments: &[Lowered<'_>],
     ) -> Result<Option<Self>> {
         if grid.is_empty() {
             return Ok(None);
         }
-        let choose = || {
-            let captured = graph::captured_stream(named)?;
-            let is_captured = captured.is_some();
-            let stream = captured.or_else(|| named.or_else(|| stream_of(arguments)).cloned());
-            let stream = stream.ok_or_else(|| invalid!("no argument is a buffer, so there is no stream to run on; name one with `.on(&stream)`"))?;
-            check_devices(arguments, &stream)?;
-            Ok(Some(Launch {
-                kernel,
-                grid,
-                stream,
-                is_captured,
-            }))
+        let captured = graph::captured_stream(named).map_err(|error| kernel.blame(error))?;
+        let Some(stream) = captured.as_ref().or(named).or_else(|| stream_of(arguments)) else {
+            return Err(kernel.blame(no_stream()));
         };
-        choose().map_err(|error| kernel.blame(error))
+        check_devices(arguments, stream).map_err(|error| kernel.blame(error))?;
+        // SAFETY: the caller's promise, and `Buffer`'s that it keeps its stream.
+        let stream = unsafe { &*Arc::as_ptr(stream) };
+        Ok(Some(Launch {
+            kernel,
+            grid,
+            stream,
+            is_captured: captured.is_some(),
+        }))
     }
 
-    pub fn stream(&self) -> &Arc<CudaStream> {
-        &self.stream
+    pub fn stream(&self) -> &CudaStream {
+        self.stream
     }
 
     /// # Safety
     ///
     /// As for [`Kernel::launch_lowered`]. There must be a slot and pointers for each argument.
+    #[inline]
     pub unsafe fn run<'a>(
         &'a self,
         arguments: &'a mut [Lowered<'_>],
@@ -117,10 +127,10 @@ impl<'k> Launch<'k> {
         slots: &mut [Slot<'a>],
         pointers: &mut [Pointers],
     ) -> Result<()> {
-        let (stream, context) = (&self.stream, self.stream.context());
+        let (stream, context) = (self.stream, self.stream.context());
         let function = self.kernel.function(context)?;
-        let geometry = Geometry::new(&self.grid, &function.demands)?;
-        function.admit(&self.grid, &geometry, context)?;
+        let geometry = Geometry::new(self.grid, &function.demands)?;
+        function.admit(self.grid, &geometry, context)?;
 
         // Inside a capture nothing runs, so the replay does the waiting and the checking.
         let must_wait = (function.module.checks_bounds || waits_after_launch())
@@ -134,18 +144,17 @@ impl<'k> Launch<'k> {
 
         let pointers = pointers.as_flattened_mut();
         self.pass(arguments, slots, pointers);
-        let is_tracking = context.is_managing_stream_synchronization();
-        if is_tracking {
-            context.check_err()?;
-        }
         // SAFETY: `pass` filled the pointers, `function` made the context current, and the rest is
         // the caller's promise.
-        unsafe { function.start(&self.grid, &geometry, stream, pointers.as_mut_ptr()) }?;
-        if is_tracking {
-            // The guards record their events now, and leave any error with the context.
+        let started =
+            unsafe { function.start(self.grid, &geometry, stream, pointers.as_mut_ptr()) };
+        if context.is_managing_stream_synchronization() {
+            // The guards record their events now. An error from that, or from the waits before, is
+            // left with the context.
             slots.iter_mut().for_each(|slot| slot.guard = None);
             context.check_err()?;
         }
+        started?;
 
         if must_wait {
             stream.synchronize().map_err(|error| {
@@ -179,8 +188,8 @@ impl<'k> Launch<'k> {
             }
             (slot.address, slot.guard) = match (&mut argument.memory, passed) {
                 (Some(memory), _) if self.is_captured => (graph::note_buffer(memory), None),
-                (Some(Memory::Read(buffer)), _) => guarded(buffer.acquire(&self.stream)),
-                (Some(Memory::Write(buffer)), _) => guarded(buffer.acquire_mut(&self.stream)),
+                (Some(Memory::Read(buffer)), _) => guarded(buffer.acquire(self.stream)),
+                (Some(Memory::Write(buffer)), _) => guarded(buffer.acquire_mut(self.stream)),
                 (None, Passed::Address(address)) => (address, None),
                 (None, _) => (0, None),
             };
@@ -196,40 +205,9 @@ impl<'k> Launch<'k> {
     }
 }
 
+#[inline]
 fn guarded((address, guard): (u64, SyncOnDrop<'_>)) -> (u64, Option<SyncOnDrop<'_>>) {
     (address, Some(guard))
-}
-
-fn stream_of<'a>(arguments: &'a [Lowered<'_>]) -> Option<&'a Arc<CudaStream>> {
-    let written = arguments.iter().filter(|argument| argument.is_written());
-    written
-        .chain(arguments)
-        .find_map(Lowered::buffer)
-        .map(|buffer| buffer.stream())
-}
-
-/// cudarc does not check this, and the kernel would fault or read another GPU's memory.
-fn check_devices(arguments: &[Lowered<'_>], stream: &CudaStream) -> Result<()> {
-    let here = stream.context();
-    for (position, argument) in (1..).zip(arguments) {
-        let Some(there) = argument.buffer().map(|buffer| buffer.stream().context()) else {
-            continue;
-        };
-        if there.cu_ctx() != here.cu_ctx() {
-            let context = if there.ordinal() == here.ordinal() {
-                "another context of "
-            } else {
-                ""
-            };
-            return Err(invalid!(
-                "argument {position} is a buffer on {context}GPU {}, but the launch is on GPU {}; \
-                 copy it over, or pass a `Ptr` if peer access is on",
-                there.ordinal(),
-                here.ordinal()
-            ));
-        }
-    }
-    Ok(())
 }
 
 /// Whether `CUDA_INLINE_SYNC` is on.

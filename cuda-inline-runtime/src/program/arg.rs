@@ -6,9 +6,10 @@ use std::fmt;
 use cuda_inline_compiler::probe::Parameter;
 
 use crate::argument::Lowered;
+use crate::argument::parameter::Tensor;
 use crate::error::invalid;
 use crate::types::{Shape, TypeInfo};
-use crate::{Buffer, BufferMut, DeviceType, Null, ReadOnly, Result};
+use crate::{Buffer, BufferMut, DeviceType, Null, ReadOnly, Result, TensorMap};
 
 /// One argument of a [`ProgramKernel`](crate::ProgramKernel).
 pub struct Arg<'a> {
@@ -31,6 +32,7 @@ enum Kind {
         is_const: bool,
     },
     Null,
+    Tensor,
 }
 
 impl<'a> Arg<'a> {
@@ -78,6 +80,22 @@ impl<'a> Arg<'a> {
         }
     }
 
+    /// A tensor map that the kernel loads through.
+    pub fn read_tensor(map: &'a TensorMap<impl Buffer>) -> Self {
+        Arg {
+            lowered: map.lower_read(),
+            ty: Type::new::<Tensor>(Kind::Tensor),
+        }
+    }
+
+    /// A tensor map that the kernel stores through.
+    pub fn write_tensor(map: &'a mut TensorMap<impl BufferMut>) -> Self {
+        Arg {
+            lowered: map.lower_write(),
+            ty: Type::new::<Tensor>(Kind::Tensor),
+        }
+    }
+
     /// A null pointer.
     pub fn null() -> Self {
         Arg {
@@ -120,6 +138,7 @@ impl Type {
                 is_const: false,
             } => element().spelling + "*",
             Kind::Null => "nullptr".to_owned(),
+            Kind::Tensor => "CUtensorMap".to_owned(),
         };
         spelling.trim_start_matches("::").to_owned()
     }
@@ -137,6 +156,7 @@ impl Type {
         };
         let fits = match (kind, &parameter.pointee) {
             (Kind::Null, Some(_)) => true,
+            (Kind::Tensor, None) => parameter.spelling == "CUtensorMap_st",
             (Kind::Value(ty), None) => {
                 is_same(&ty(), &parameter.spelling, Some(parameter.size))
                     && ty().align as u64 == parameter.align

@@ -58,8 +58,10 @@ impl ProgramKernel {
         for (index, argument) in arguments.iter_mut().enumerate() {
             (types[index], lowered[index]) = (argument.ty, argument.lowered.reborrow());
         }
-        let Some(launch) = Launch::new(self, config.grid(), config.named_stream(), &lowered)?
-        else {
+        let grid = config.grid();
+        // SAFETY: the config and the arguments outlive the launch.
+        let launch = unsafe { Launch::new(self, &grid, config.named_stream(), &lowered) }?;
+        let Some(launch) = launch else {
             return Ok(());
         };
         self.check(&types, launch.stream().context())

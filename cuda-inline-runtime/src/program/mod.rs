@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 pub use arg::Arg;
 use cuda_inline_compiler::block::Symbol;
 use cuda_inline_compiler::probe;
-use cuda_inline_compiler::{Request, sha256};
+use cuda_inline_compiler::{Goal, Request, sha256};
 use cudarc::driver::CudaContext;
 pub use kernel::ProgramKernel;
 
@@ -18,7 +18,7 @@ use crate::error::{from_compiler, invalid};
 use crate::kernel::Source;
 use crate::list::{List, lock};
 use crate::module::{Module, Target};
-use crate::{Error, Kernel, Result};
+use crate::{Error, Kernel, Result, graph};
 
 /// CUDA C++ that is known only at run time, such as a fused expression.
 ///
@@ -177,9 +177,25 @@ impl Shared {
         }
         let names: Vec<_> = lock(&self.names).iter().cloned().collect();
         let built = match self.build(names.clone(), target) {
-            // Another kernel's name may be the wrong one.
+            // One wrong name must not part the other kernels, which share variables.
             Err(Error::Compile { .. }) if names.len() > 1 => {
-                self.build(vec![name.to_owned()], target)
+                let check = |name: &str| {
+                    self.build(
+                        vec![name.to_owned()],
+                        Target {
+                            goal: Goal::Syntax,
+                            ..target
+                        },
+                    )
+                };
+                check(name)?;
+                self.build(
+                    names
+                        .into_iter()
+                        .filter(|name| check(name).is_ok())
+                        .collect(),
+                    target,
+                )
             }
             built => built,
         }?;
@@ -208,7 +224,11 @@ impl Shared {
         );
         request.headers.clone_from(headers);
         request.flags.clone_from(flags);
-        request.device_runtime = self.text.source.contains("<<<");
+        let mut texts = headers
+            .iter()
+            .map(|(_, text)| text)
+            .chain([&self.text.source]);
+        request.device_runtime = texts.any(|text| text.contains("<<<"));
         request.names = names
             .iter()
             .flat_map(|name| {
@@ -229,12 +249,24 @@ impl Shared {
 
 impl Drop for Shared {
     fn drop(&mut self) {
-        // Waiting would spoil a capture, whose graph keeps the modules that it uses.
-        if crate::graph::idle_stream().is_some() {
-            return;
+        let contexts: Vec<_> = self.running_in.values().filter_map(Weak::upgrade).collect();
+        let _modules = std::mem::take(&mut *lock(&self.modules));
+        if !contexts.is_empty() {
+            graph::drop_outside_captures(Retired { contexts, _modules });
         }
-        for context in self.running_in.values().filter_map(Weak::upgrade) {
-            let _ = context.synchronize();
+    }
+}
+
+/// Modules that are unloaded once the kernels that may be running from them have ended.
+struct Retired {
+    contexts: Vec<Arc<CudaContext>>,
+    _modules: Vec<Built>,
+}
+
+impl Drop for Retired {
+    fn drop(&mut self) {
+        for context in &self.contexts {
+            context.record_err(context.check_err().and(context.synchronize()));
         }
     }
 }
