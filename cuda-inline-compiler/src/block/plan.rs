@@ -295,7 +295,17 @@ impl<'a> Source<'a> {
             .iter()
             .filter(|(ty, _)| arguments().any(|it| it.contains(ty)));
         let implied = self.block.implied_headers.iter().map(String::as_str);
-        for header in implied.chain(narrow.map(|(_, header)| *header)) {
+        // The CUB of CUDA 12.9 uses `std::is_pointer` without including its header.
+        let uses_cub = self
+            .block
+            .files
+            .iter()
+            .any(|file| file.text.contains("<cub/"));
+        let for_cub = uses_cub.then_some("type_traits");
+        for header in implied
+            .chain(for_cub)
+            .chain(narrow.map(|(_, header)| *header))
+        {
             writeln!(text, "#include <{header}>")?;
         }
         writeln!(text, "{}", self.block.support)

@@ -1,6 +1,7 @@
 //! The compiler's tests, with real NVRTC and real processes. They share one binary to build
 //! quickly.
 
+mod block;
 mod compile;
 mod diagnostics;
 mod link;
