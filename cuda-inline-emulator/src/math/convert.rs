@@ -12,7 +12,7 @@ pub(crate) struct Conversion {
     pub rounding: Rounding,
     /// `.rni` and its kin: rounds to a whole number.
     pub integral: bool,
-    /// `.ftz`, which concerns only `f32`.
+    /// `.ftz`, which concerns only `f32`, and not on its way to a half type.
     pub flush: bool,
     /// `.satfinite`: gives the largest finite value in place of infinity.
     pub finite: bool,
@@ -29,6 +29,12 @@ impl Conversion {
             }
             (Type::Int(to), Type::Int(from)) => to.saturate(from.value(a)),
             (Type::Int(to), _) => self.integer(to, self.read(a, 0)),
+            // `.rna` cuts a NaN's payload short, even where that leaves an infinity.
+            (Type::Float(Format::TF32), _)
+                if self.rounding == Rounding::NearestAway && Format::F32.is_nan(a) =>
+            {
+                a & 0xffff_e000
+            }
             (Type::Float(Format::TF32), _) => self.float(Format::TF32, self.read(a, 0)) << 13,
             (Type::Float(to), _) => self.float(to, self.read(a, 0)),
             (Type::Pair(to), from) => {
@@ -45,16 +51,11 @@ impl Conversion {
         match self.from {
             Type::Int(from) => Exact::from_integer(from.value(raw)),
             Type::Float(from) | Type::Pair(from) => {
-                from.unpack(self.flushed(from, from.lane(raw, lane)))
+                let bits = from.lane(raw, lane);
+                let to_half = matches!(self.to, Type::Float(Format::F16 | Format::BF16));
+                let flushes = self.flush && from == Format::F32 && !to_half;
+                from.unpack(if flushes { from.flush(bits) } else { bits })
             }
-        }
-    }
-
-    fn flushed(self, format: Format, bits: u64) -> u64 {
-        if self.flush && format == Format::F32 {
-            format.flush(bits)
-        } else {
-            bits
         }
     }
 
@@ -75,7 +76,11 @@ impl Conversion {
         } else {
             value
         };
-        let mut bits = self.flushed(to, to.round(value, self.rounding));
+        let mut bits = if self.flush && to == Format::F32 {
+            to.round_flushing(value, self.rounding)
+        } else {
+            to.round(value, self.rounding)
+        };
         let is_nan = matches!(value.magnitude, Magnitude::Nan);
         if self.finite && !is_nan && to.abs(bits) == to.infinity() {
             bits -= 1;

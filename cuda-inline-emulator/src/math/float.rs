@@ -140,7 +140,10 @@ impl FloatOp {
         } = mode;
         let sign = format.sign_bit();
         let exact = |bits| format.unpack(bits);
-        let round = |value| format.round(value, rounding);
+        let round = |value| match mode.flush {
+            true => format.round_flushing(value, rounding),
+            false => format.round(value, rounding),
+        };
         let approximate = |function: fn(f64) -> f64| format.nearest(function(format.widen(a)));
         match self {
             FloatOp::Add => round(exact(a).add(exact(b), rounding)),
@@ -274,6 +277,43 @@ mod tests {
                     );
                 }
             }
+        }
+    }
+
+    /// The expected bits are an H200's.
+    #[test]
+    fn flushing_looks_at_the_result_in_full_precision() {
+        for (op, format, rounding, a, b, expected) in [
+            (
+                FloatOp::Multiply,
+                Format::F32,
+                Rounding::NearestEven,
+                0x3f7f_ffff,
+                0x80_0000,
+                0,
+            ),
+            (
+                FloatOp::Multiply,
+                Format::F16,
+                Rounding::NearestEven,
+                0x400,
+                0xbbff,
+                0x8000,
+            ),
+            (
+                FloatOp::Divide,
+                Format::F32,
+                Rounding::Up,
+                0x80_0000,
+                0x3f80_0001,
+                0,
+            ),
+        ] {
+            let mode = FloatMode {
+                flush: true,
+                ..mode(format, rounding)
+            };
+            assert_eq!(op.apply(mode, [a, b, 0]), expected, "{a:x} and {b:x}");
         }
     }
 

@@ -153,6 +153,17 @@ impl Format {
         magnitude | if value.negative { self.sign_bit() } else { 0 }
     }
 
+    /// Rounds under `.ftz`. A GPU rounds as if the exponent had no lower bound and then flushes, so
+    /// a value that only a subnormal's coarser steps would lift to the smallest normal is zero.
+    pub(super) fn round_flushing(self, value: Exact, rounding: Rounding) -> u64 {
+        let doubled = self.round(value.multiply(Exact::from_integer(2)), rounding);
+        if self.abs(doubled) < 2 * self.min_normal() {
+            doubled & self.sign_bit()
+        } else {
+            self.round(value, rounding)
+        }
+    }
+
     /// Loses nothing: every format's values are among those of `f64`.
     #[inline]
     pub(super) fn widen(self, bits: u64) -> f64 {

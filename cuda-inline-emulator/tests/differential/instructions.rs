@@ -141,6 +141,8 @@ const SINCE_SM_90: &[Row] = &[
     ("<min/max></.NaN>.xorsign.abs.<f32/f16/bf16x2>", "T T T"),
     ("setp.<lt/geu>.bf16", "pred T T"),
     ("set.<lt/geu>.<bf16x2/u32>.bf16x2", "F T T"),
+    ("cvt.<rn/rz/rm/rp>.ftz.bf16.f32", "F T"),
+    ("cvt.ftz.f32.bf16", "F T"),
     ("cvt.<rn/rz/rm/rp>.bf16.<f16/f32/f64/s16/s32/u32/s64/u64>", "F T"),
     ("cvt.<rni/rzi/rmi/rpi>.<bf16/s16/u16/s32/u32/s64/u64>.bf16", "F T"),
     ("cvt.<f64/rn.f16>.bf16", "F T"),
@@ -209,10 +211,16 @@ fn atomic(form: &str, signature: &str) -> Vec<Case> {
     let ty = form.rsplit('.').next().unwrap();
     let bits = Kind::named(ty).unwrap().register_bits();
     let operands = if form.starts_with("cas") { "b, c" } else { "b" };
+    // CUDA 13.0's assembler loses the high half of a pair that was cut from a 64-bit register and
+    // then added to shared memory. A trip through memory hides where it came from.
+    let reload = match ty.ends_with("x2") {
+        true => "st.volatile.b32 [global], b; ld.volatile.b32 b, [global]; ",
+        false => "",
+    };
     let mut cases = Vec::new();
     for space in ["global", "shared"] {
         let old = format!(
-            "st.{space}.b{bits} [{space}], a; atom.{space}.{form} d, [{space}], {operands}"
+            "{reload}st.{space}.b{bits} [{space}], a; atom.{space}.{form} d, [{space}], {operands}"
         );
         let new = format!("{old}; ld.{space}.b{bits} d, [{space}]");
         cases.extend([old, new].map(|text| case(&text, &signature.replace('T', ty))));

@@ -207,6 +207,8 @@ impl Format {
             unit,
             unit + 1,
             one - unit,
+            // Its product with `unit + 1` is below the smallest normal only until it is rounded.
+            one - 2,
             one - 1,
             one,
             one + 1,
@@ -222,7 +224,14 @@ impl Format {
             infinity - 1,
         ];
         let special = [infinity, infinity + 1, infinity + unit / 2];
-        let magnitudes = small.into_iter().chain(large).chain(special);
+        // Just below the smallest normal `f32`, by half a step and by an eighth.
+        let narrowed = [1 << 29, 1 << 27].map(|gap| f64::from(f32::MIN_POSITIVE).to_bits() - gap);
+        let narrowed = narrowed.into_iter().filter(|_| self.bits() == 64);
+        let magnitudes = small
+            .into_iter()
+            .chain(large)
+            .chain(special)
+            .chain(narrowed);
         magnitudes
             .flat_map(|magnitude| [magnitude, magnitude | (1 << (self.bits() - 1))])
             .collect()
