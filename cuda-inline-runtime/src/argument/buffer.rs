@@ -55,6 +55,7 @@ pub unsafe trait BufferMut: Buffer {
 }
 
 /// The event that `guard` would record, without recording it.
+#[inline]
 pub(crate) fn disarm(guard: SyncOnDrop<'_>) -> Option<CUevent> {
     match &*ManuallyDrop::new(guard) {
         SyncOnDrop::Record(Some((event, _))) => Some(event.cu_event()),

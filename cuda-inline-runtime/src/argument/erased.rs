@@ -16,14 +16,17 @@ pub(crate) trait AnyBuffer {
 }
 
 impl<B: Buffer> AnyBuffer for B {
+    #[inline(always)]
     fn len(&self) -> usize {
         Buffer::len(self)
     }
 
+    #[inline(always)]
     fn stream(&self) -> &Arc<CudaStream> {
         Buffer::stream(self)
     }
 
+    #[inline(always)]
     fn acquire<'a>(&'a self, stream: &'a CudaStream) -> (u64, SyncOnDrop<'a>) {
         Buffer::acquire(self, stream)
     }
@@ -39,6 +42,7 @@ pub(crate) trait AnyBufferMut: AnyBuffer {
 }
 
 impl<B: BufferMut> AnyBufferMut for B {
+    #[inline(always)]
     fn acquire_mut<'a>(&'a mut self, stream: &'a CudaStream) -> (u64, SyncOnDrop<'a>) {
         BufferMut::acquire_mut(self, stream)
     }

@@ -10,6 +10,9 @@ pub mod parameter;
 mod pointer;
 
 use std::marker::PhantomData;
+use std::sync::Arc;
+
+use cudarc::driver::CudaStream;
 
 pub(crate) use buffer::disarm;
 pub use buffer::{Buffer, BufferMut};
@@ -84,10 +87,19 @@ impl<'a> Lowered<'a> {
     }
 
     #[inline]
+    pub(crate) fn stream(&self) -> Option<&Arc<CudaStream>> {
+        match self.memory.as_ref()? {
+            Memory::Read(buffer) => Some(buffer.stream()),
+            Memory::Write(buffer) => Some(buffer.stream()),
+        }
+    }
+
+    #[inline]
     pub(crate) fn is_written(&self) -> bool {
         matches!(self.memory, Some(Memory::Write(_)))
     }
 
+    #[inline]
     pub(crate) fn reborrow(&mut self) -> Lowered<'_> {
         let memory = self.memory.as_mut().map(|memory| match memory {
             Memory::Read(buffer) => Memory::Read(*buffer),
@@ -100,6 +112,7 @@ impl<'a> Lowered<'a> {
     }
 
     /// The length of its buffer, or 0.
+    #[inline]
     pub fn extent(&self) -> crate::condition::Extent {
         crate::condition::Extent(self.buffer().map_or(0, AnyBuffer::len))
     }

@@ -104,11 +104,7 @@ impl Capture {
     }
 }
 
-#[inline]
 fn with_capture<T>(work: impl FnOnce(&mut Capture) -> T) -> Option<T> {
-    if CAPTURING_THREADS.load(Ordering::Relaxed) == 0 {
-        return None;
-    }
     CAPTURE
         .try_with(|capture| capture.borrow_mut().as_mut().map(work))
         .ok()?
@@ -122,6 +118,9 @@ pub(crate) fn idle_stream() -> Option<Arc<CudaStream>> {
 /// The stream that a launch must use, if this thread is capturing.
 #[inline]
 pub(crate) fn captured_stream(named: Option<&Arc<CudaStream>>) -> Result<Option<Arc<CudaStream>>> {
+    if CAPTURING_THREADS.load(Ordering::Relaxed) == 0 {
+        return Ok(None);
+    }
     let choose = |capture: &mut Capture| match named {
         Some(named) if *named != capture.named => Err(invalid!(
             "inside `Graph::capture` every launch runs on the captured stream, but `.on` names another"
@@ -145,7 +144,8 @@ pub(crate) fn note_module(kernel: &Kernel, module: &Arc<Module>) {
 }
 
 /// Notes how a replay is to be ordered with other work on the buffer, and gives its address.
-pub(crate) fn note_buffer(memory: &mut Memory<'_>) -> u64 {
+#[cold]
+pub(crate) fn note_buffer(memory: Memory<'_>) -> u64 {
     let idle = idle_stream().expect("only a captured launch notes its buffers");
     let (address, read, write, is_written) = match memory {
         Memory::Read(buffer) => {

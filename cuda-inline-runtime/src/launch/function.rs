@@ -1,8 +1,8 @@
 //! A kernel loaded for one GPU: what it allows, and the driver call that starts it.
 
 use std::ffi::{c_int, c_void};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Weak};
 use std::{mem, ptr};
 
 use cuda_inline_compiler::Arch;
@@ -28,6 +28,9 @@ const PORTABLE_CLUSTER: u32 = 8;
 pub(crate) struct Function {
     /// A `CUkernel` belongs to no context, so it outlives any.
     handle: CUkernel,
+    /// Its handle in the context that loaded it, which spares the driver a look-up at each launch.
+    /// The `Weak` keeps any later context from having that address.
+    at_home: (Weak<CudaContext>, CUfunction),
     pub module: Arc<Module>,
     pub demands: Demands,
     device: Arch,
@@ -44,7 +47,7 @@ impl Function {
     pub fn load(
         module: Arc<Module>,
         symbol: &Symbol,
-        context: &CudaContext,
+        context: &Arc<CudaContext>,
         device: Arch,
     ) -> Result<Function> {
         let handle = module.library()?.kernel(&symbol.lowered)?;
@@ -69,6 +72,7 @@ impl Function {
         };
         Ok(Function {
             handle,
+            at_home: (Arc::downgrade(context), in_current_context(handle)?),
             module,
             demands,
             device,
@@ -78,8 +82,16 @@ impl Function {
 
     /// Its handle in the thread's current context.
     pub fn in_current_context(&self) -> Result<CUfunction> {
-        // SAFETY: the kernel is loaded.
-        unsafe { ask(|function| sys::cuKernelGetFunction(function, self.handle)) }
+        in_current_context(self.handle)
+    }
+
+    #[inline]
+    fn handle_for(&self, context: &Arc<CudaContext>) -> CUfunction {
+        match &self.at_home {
+            (home, function) if home.as_ptr() == Arc::as_ptr(context) => *function,
+            // The driver takes a `CUkernel` for a `CUfunction`.
+            _ => self.handle.cast(),
+        }
     }
 
     fn set_attribute(
@@ -113,6 +125,11 @@ impl Function {
         if bytes <= self.shared_bytes_granted.load(Ordering::Acquire) {
             return Ok(());
         }
+        self.opt_in_to_shared_bytes(bytes, context)
+    }
+
+    #[cold]
+    fn opt_in_to_shared_bytes(&self, bytes: usize, context: &CudaContext) -> Result<()> {
         let limit =
             context.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)? as usize;
         let fixed =
@@ -217,7 +234,7 @@ impl Function {
         stream: &CudaStream,
         parameters: *mut *mut c_void,
     ) -> Result<()> {
-        let (function, stream): (CUfunction, _) = (self.handle.cast(), stream.cu_stream());
+        let (function, stream) = (self.handle_for(stream.context()), stream.cu_stream());
         let Geometry {
             blocks: [x, y, z],
             block: [bx, by, bz],
@@ -226,7 +243,7 @@ impl Function {
         let shared = geometry.shared_bytes as u32;
         let overlaps = grid.overlaps_previous && self.device.number() >= HOPPER;
         if grid.cluster.is_none() && !grid.cooperative && !overlaps {
-            // SAFETY: the caller's promise. The driver takes a `CUkernel` for a `CUfunction`.
+            // SAFETY: the caller's promise.
             let status = unsafe {
                 sys::cuLaunchKernel(
                     function,
@@ -278,6 +295,11 @@ impl Function {
                 .result()?,
         )
     }
+}
+
+fn in_current_context(kernel: CUkernel) -> Result<CUfunction> {
+    // SAFETY: the kernel is loaded.
+    unsafe { ask(|function| sys::cuKernelGetFunction(function, kernel)) }
 }
 
 fn get_attribute(

@@ -1,36 +1,29 @@
 //! One launch: choose the stream, check the grid, order the buffers, call the driver.
 //!
-//! Once a kernel is loaded, this path neither allocates nor locks.
+//! Once a kernel is loaded, this path neither allocates nor locks. What touches the arguments is
+//! inlined into the typed `launch`, where their kinds are known and the dynamic calls become
+//! direct. All kernels share the rest, [`Launch::start`].
 
 mod function;
 pub(crate) mod geometry;
 mod grid;
+mod pass;
 mod stream;
 
 use std::ffi::c_void;
-use std::ptr;
 use std::sync::{Arc, OnceLock};
 
-use cudarc::driver::{CudaStream, SyncOnDrop};
+use cudarc::driver::CudaStream;
 pub(crate) use function::Function;
 use geometry::Geometry;
 pub use grid::{Config, Dims, Grid, GridOn};
+pub(crate) use pass::NO_POINTERS;
+use pass::{Guard, Pointers, Words};
 use stream::{check_devices, no_stream, stream_of};
 
-use crate::argument::{Lowered, Memory, Passed};
+use crate::argument::Lowered;
+use crate::module::Module;
 use crate::{Error, Kernel, Result, bounds, driver, graph};
-
-/// Room for what one argument needs while it is being passed.
-#[derive(Default)]
-pub(crate) struct Slot<'a> {
-    address: u64,
-    len: u64,
-    guard: Option<SyncOnDrop<'a>>,
-}
-
-/// Room for the driver's pointers to one argument. A slice takes two.
-pub(crate) type Pointers = [*mut c_void; 2];
-pub(crate) const NO_POINTERS: Pointers = [ptr::null_mut(); 2];
 
 /// A launch whose stream is chosen.
 pub(crate) struct Launch<'a> {
@@ -47,7 +40,7 @@ impl Kernel {
     ///
     /// The arguments must be of the kernel's types, and the kernel must be sound for them.
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub unsafe fn launch_lowered<const N: usize>(
         &self,
         config: impl Config,
@@ -59,9 +52,9 @@ impl Kernel {
         let Some(launch) = launch else {
             return Ok(());
         };
-        let mut slots: [Slot; N] = std::array::from_fn(|_| Slot::default());
+        let (words, pointers) = (&mut [[0; 2]; N], &mut [NO_POINTERS; N]);
         // SAFETY: the caller's promise.
-        unsafe { launch.run(&mut arguments, &mut slots, &mut [NO_POINTERS; N]) }
+        unsafe { launch.run(&mut arguments, words, pointers, &mut [const { None }; N]) }
     }
 }
 
@@ -73,7 +66,7 @@ impl<'k> Launch<'k> {
     /// The result must not outlive `named`, the arguments' buffers or this thread's capture. It
     /// borrows its stream from one of them, even from a buffer that is then written, because
     /// counting references would cost a tenth of what a launch adds to the driver's time.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn new(
         kernel: &'k Kernel,
         grid: &'k Grid,
@@ -104,110 +97,102 @@ impl<'k> Launch<'k> {
 
     /// # Safety
     ///
-    /// As for [`Kernel::launch_lowered`]. There must be a slot and pointers for each argument.
-    #[inline]
+    /// As for [`Kernel::launch_lowered`]. Each slice must have room for every argument.
+    #[inline(always)]
     pub unsafe fn run<'a>(
         &'a self,
         arguments: &'a mut [Lowered<'_>],
-        slots: &mut [Slot<'a>],
+        words: &mut [Words],
         pointers: &mut [Pointers],
+        guards: &mut [Guard<'a>],
     ) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { self.try_run(arguments, slots, pointers) }
-            .map_err(|error| self.kernel.blame(error))
+        let pointers = pointers.as_flattened_mut();
+        let mut unfilled = pointers.iter_mut();
+        unrolled(
+            arguments.iter_mut().zip(words).zip(&mut *guards),
+            #[inline(always)]
+            |((argument, words), guard)| {
+                *guard = pass::acquire(self, argument, words, &mut unfilled)
+            },
+        );
+        // SAFETY: the pointers were just filled, and the rest is the caller's promise.
+        let mut result = unsafe { self.start(pointers.as_mut_ptr()) };
+
+        let context = self.stream.context();
+        let is_tracking = context.is_managing_stream_synchronization();
+        unrolled(
+            guards.iter_mut(),
+            #[inline(always)]
+            |guard| pass::release(guard.take(), self.stream, is_tracking),
+        );
+        // An error from a buffer's events is left with the context.
+        if is_tracking
+            && let Err(error) = context.check_err()
+            && result.is_ok()
+        {
+            result = Err(error.into());
+        }
+        result.map_err(|error| self.kernel.blame(error))
     }
 
     /// # Safety
     ///
-    /// As for [`Launch::run`].
-    #[inline]
-    unsafe fn try_run<'a>(
-        &'a self,
-        arguments: &'a mut [Lowered<'_>],
-        slots: &mut [Slot<'a>],
-        pointers: &mut [Pointers],
-    ) -> Result<()> {
+    /// `parameters` must point to a valid value for each parameter, and the kernel must be sound
+    /// for them.
+    unsafe fn start(&self, parameters: *mut *mut c_void) -> Result<()> {
         let (stream, context) = (self.stream, self.stream.context());
         let function = self.kernel.function(context)?;
         let geometry = Geometry::new(self.grid, &function.demands)?;
         function.admit(self.grid, &geometry, context)?;
 
+        let module = &function.module;
+        if self.is_captured {
+            graph::note_module(self.kernel, module);
+        }
         // Inside a capture nothing runs, so the replay does the waiting and the checking.
-        let must_wait = (function.module.checks_bounds || waits_after_launch())
+        let must_wait = (module.checks_bounds || waits_after_launch())
             && !self.is_captured
             && !driver::is_capturing(stream)?;
-        let _only_checked_launch = (must_wait && function.module.checks_bounds)
-            .then(|| function.module.reserve_fault_record());
-        if self.is_captured {
-            graph::note_module(self.kernel, &function.module);
-        }
-
-        let pointers = pointers.as_flattened_mut();
-        self.pass(arguments, slots, pointers);
-        // SAFETY: `pass` filled the pointers, `function` made the context current, and the rest is
-        // the caller's promise.
-        let started =
-            unsafe { function.start(self.grid, &geometry, stream, pointers.as_mut_ptr()) };
-        if context.is_managing_stream_synchronization() {
-            // The guards record their events now. An error from that, or from the waits before, is
-            // left with the context.
-            slots.iter_mut().for_each(|slot| slot.guard = None);
-            context.check_err()?;
-        }
-        started?;
-
+        let _only_checked_launch =
+            (must_wait && module.checks_bounds).then(|| module.reserve_fault_record());
+        // SAFETY: `function` made the context current, and the rest is the caller's promise.
+        unsafe { function.start(self.grid, &geometry, stream, parameters) }?;
         if must_wait {
-            stream.synchronize().map_err(|error| {
-                if waits_after_launch() {
-                    Error::own_fault(error)
-                } else {
-                    error.into()
-                }
-            })?;
-            bounds::take_fault(&function.module, stream)?;
-        }
-        Ok(())
-    }
-
-    /// Orders the stream after other work on each buffer, and points the driver at each value.
-    #[inline]
-    fn pass<'a>(
-        &'a self,
-        arguments: &'a mut [Lowered<'_>],
-        slots: &mut [Slot<'a>],
-        pointers: &mut [*mut c_void],
-    ) {
-        let mut pointers = pointers.iter_mut();
-        let mut push = |value: *const ()| {
-            *pointers.next().expect("each argument has two") = value.cast_mut().cast()
-        };
-        for (argument, slot) in arguments.iter_mut().zip(slots) {
-            let passed = argument.passed;
-            if let Passed::Slice = passed {
-                slot.len = argument.extent().len() as u64;
-            }
-            (slot.address, slot.guard) = match (&mut argument.memory, passed) {
-                (Some(memory), _) if self.is_captured => (graph::note_buffer(memory), None),
-                (Some(Memory::Read(buffer)), _) => guarded(buffer.acquire(self.stream)),
-                (Some(Memory::Write(buffer)), _) => guarded(buffer.acquire_mut(self.stream)),
-                (None, Passed::Address(address)) => (address, None),
-                (None, _) => (0, None),
-            };
-            match passed {
-                Passed::Bytes(bytes, _) => push(bytes),
-                Passed::Address(_) | Passed::Buffer => push((&raw const slot.address).cast()),
-                Passed::Slice => {
-                    push((&raw const slot.address).cast());
-                    push((&raw const slot.len).cast());
-                }
-            }
+            wait_for_faults(module, stream)
+        } else {
+            Ok(())
         }
     }
 }
 
-#[inline]
-fn guarded((address, guard): (u64, SyncOnDrop<'_>)) -> (u64, Option<SyncOnDrop<'_>>) {
-    (address, Some(guard))
+#[cold]
+fn wait_for_faults(module: &Module, stream: &CudaStream) -> Result<()> {
+    stream.synchronize().map_err(|error| {
+        if waits_after_launch() {
+            Error::own_fault(error)
+        } else {
+            error.into()
+        }
+    })?;
+    bounds::take_fault(module, stream)
+}
+
+/// `for_each`, written out for as many arguments as most kernels have. The compiler finds these
+/// loops too large to unroll, though nearly all of each turn then folds away.
+#[inline(always)]
+fn unrolled<T>(mut items: impl Iterator<Item = T>, mut step: impl FnMut(T)) {
+    macro_rules! turns {
+        ($($turn:literal)+) => {$(
+            let (_, Some(item)) = ($turn, items.next()) else { return };
+            step(item);
+        )+};
+    }
+    if !cfg!(debug_assertions) {
+        turns!(1 2 3 4 5 6 7 8 9 10 11 12);
+    }
+    for item in items {
+        step(item);
+    }
 }
 
 /// Whether `CUDA_INLINE_SYNC` is on.

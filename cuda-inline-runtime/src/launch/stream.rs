@@ -4,19 +4,26 @@ use std::sync::Arc;
 
 use cudarc::driver::{CudaContext, CudaStream};
 
+use super::unrolled;
 use crate::argument::Lowered;
 use crate::error::invalid;
 use crate::{Error, Result};
 
 /// The stream of the first written buffer, or else of the first buffer.
-#[inline]
+#[inline(always)]
 pub fn stream_of<'a>(arguments: &'a [Lowered<'_>]) -> Option<&'a Arc<CudaStream>> {
-    let written = arguments.iter().find(|argument| argument.is_written());
-    let buffer = written.map_or_else(
-        || arguments.iter().find_map(Lowered::buffer),
-        Lowered::buffer,
+    let (mut first, mut first_written) = (None, None);
+    unrolled(
+        arguments.iter(),
+        #[inline(always)]
+        |argument| {
+            first = first.or(argument.stream());
+            if argument.is_written() {
+                first_written = first_written.or(argument.stream());
+            }
+        },
     );
-    buffer.map(|buffer| buffer.stream())
+    first_written.or(first)
 }
 
 #[cold]
@@ -27,17 +34,26 @@ pub fn no_stream() -> Error {
 }
 
 /// cudarc does not check this. The kernel would fault, or race with the buffer's other work.
-#[inline]
+#[inline(always)]
 pub fn check_devices(arguments: &[Lowered<'_>], stream: &CudaStream) -> Result<()> {
-    for (position, argument) in (1..).zip(arguments) {
-        if let Some(own) = argument.buffer().map(|buffer| buffer.stream())
-            && !Arc::ptr_eq(own.context(), stream.context())
-            && **own != *stream
-        {
-            return Err(foreign_buffer(position, own.context(), stream.context()));
-        }
+    let (mut position, mut foreign) = (0, None);
+    unrolled(
+        arguments.iter(),
+        #[inline(always)]
+        |argument| {
+            position += 1;
+            if let Some(own) = argument.stream()
+                && !Arc::ptr_eq(own.context(), stream.context())
+                && **own != *stream
+            {
+                foreign = foreign.or(Some((position, own.context())));
+            }
+        },
+    );
+    match foreign {
+        Some((position, there)) => Err(foreign_buffer(position, there, stream.context())),
+        None => Ok(()),
     }
-    Ok(())
 }
 
 #[cold]

@@ -12,7 +12,7 @@ use super::arg::{self, Arg};
 use crate::argument::Lowered;
 use crate::error::invalid;
 use crate::kernel::Source;
-use crate::launch::{Launch, NO_POINTERS, Slot};
+use crate::launch::{Launch, NO_POINTERS};
 use crate::list::List;
 use crate::module::Target;
 use crate::{Config, Error, Kernel, Result};
@@ -66,13 +66,15 @@ impl ProgramKernel {
         };
         self.check(&types, launch.stream().context())
             .map_err(|error| self.blame(error))?;
-        let mut slots = Scratch::new(count, Slot::default);
+        let words = &mut Scratch::new(count, || [0; 2]);
+        let pointers = &mut Scratch::new(count, || NO_POINTERS);
         // SAFETY: the types were just checked, and the rest is the caller's promise.
         unsafe {
             launch.run(
                 &mut lowered,
-                &mut slots,
-                &mut Scratch::new(count, || NO_POINTERS),
+                words,
+                pointers,
+                &mut Scratch::new(count, || None),
             )
         }
     }
