@@ -12,7 +12,7 @@ pub(crate) struct Conversion {
     pub rounding: Rounding,
     /// `.rni` and its kin: rounds to a whole number.
     pub integral: bool,
-    /// `.ftz`, which concerns only `f32`, and not on its way to a half type.
+    /// `.ftz`, which concerns only `f32`, and not on its way to `f16`.
     pub flush: bool,
     /// `.satfinite`: gives the largest finite value in place of infinity.
     pub finite: bool,
@@ -52,8 +52,8 @@ impl Conversion {
             Type::Int(from) => Exact::from_integer(from.value(raw)),
             Type::Float(from) | Type::Pair(from) => {
                 let bits = from.lane(raw, lane);
-                let to_half = matches!(self.to, Type::Float(Format::F16 | Format::BF16));
-                let flushes = self.flush && from == Format::F32 && !to_half;
+                let flushes =
+                    self.flush && from == Format::F32 && self.to != Type::Float(Format::F16);
                 from.unpack(if flushes { from.flush(bits) } else { bits })
             }
         }
