@@ -1,4 +1,4 @@
-// Each value of NUMBER makes another small kernel.
+// Each value of NUMBER, and each instance of the template, makes another small kernel.
 #ifndef NUMBER
 #define NUMBER 0
 #endif
@@ -6,4 +6,9 @@
 extern "C" __global__ void add_number(int n, float* y) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n) y[i] += NUMBER;
+}
+
+template <int STEP> __global__ void add_number_and(int n, float* y) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) y[i] += NUMBER + STEP;
 }

@@ -45,7 +45,8 @@ const TARGETS: &[Row] = {
         ("Tiled sgemm", "kernels: sgemm, cuda-inline", "nvcc", "kernels: sgemm, nvcc", AtMost(1.02)),
         ("saxpy's bandwidth", "kernels: saxpy, cuda-inline", "a copy", "kernels: copy", Bandwidth { buffers: 3.0, share: 0.9 }),
         ("Reduction's bandwidth", "kernels: reduction, cuda-inline", "a copy", "kernels: copy", Bandwidth { buffers: 1.0, share: 0.9 }),
-        ("`preload_all`", "preload: at once, cuda-inline", "one by one", "preload: one by one, cuda-inline", Faster(6.0)),
+        ("`preload_all`, kernels of one block", "preload: one block, at once", "one by one", "preload: one block, one by one", Faster(6.0)),
+        ("`preload_all`, `define` variants", "preload: variants, at once", "one by one", "preload: variants, one by one", Faster(6.0)),
     ]
 };
 

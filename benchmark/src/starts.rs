@@ -10,7 +10,7 @@ use crate::Options;
 use crate::child::Child;
 use crate::run::{Run, has_python};
 
-const ROUNDS: usize = 11;
+const ROUNDS: usize = 31;
 /// Peers and breakdowns take turns in the first rounds, so each gets half of these.
 const FULL_ROUNDS: usize = 6;
 const CROWD: usize = 10_000;

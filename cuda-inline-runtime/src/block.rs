@@ -56,12 +56,8 @@ impl Block {
     ) -> Result<(Arc<Module>, Symbol)> {
         let kernel = &self.source().kernels[entry.kernel];
         self.check_defines(defines)?;
-        let listed = kernel.find_listed(&entry.instance);
-        let entry = Entry {
-            kernel: entry.kernel,
-            instance: listed.unwrap_or(&entry.instance).clone(),
-        };
-        let is_known_at_build = listed.is_some() && defines.is_empty();
+        let (entry, is_listed) = self.as_listed(entry);
+        let is_known_at_build = is_listed && defines.is_empty();
 
         if kernel.shares_state && !is_known_at_build {
             return Err(invalid!(
@@ -80,16 +76,46 @@ impl Block {
             }
         }
 
-        let plan = Plan {
-            defines: defines.to_vec(),
-            ..self.source().plan_one(entry.clone())
-        };
+        let plan = self.source().plan_apart(vec![entry.clone()], defines);
         let module = self.fetch(plan, target)?;
         let symbol = module
             .symbol(&entry)
             .cloned()
             .ok_or_else(|| compiled_out(&kernel.needs, target))?;
         Ok((Arc::new(module), symbol))
+    }
+
+    /// `entry` as `#![instance]` spells it, and whether it is known at build.
+    fn as_listed(&self, entry: &Entry) -> (Entry, bool) {
+        let listed = self.source().kernels[entry.kernel].find_listed(&entry.instance);
+        let entry = Entry {
+            kernel: entry.kernel,
+            instance: listed.unwrap_or(&entry.instance).clone(),
+        };
+        (entry, listed.is_some())
+    }
+
+    /// Whether `entry` would be compiled alone, and loses nothing by having company.
+    pub(crate) fn can_group(&self, entry: &Entry, target: Target) -> bool {
+        let source = self.source();
+        let kernel = &source.kernels[entry.kernel];
+        // The device runtime would make the others relocatable, and a module has one fault record.
+        let stands_apart = kernel.shares_state || kernel.device_runtime || source.checks_bounds;
+        !stands_apart && self.embedded_for(target).is_none()
+    }
+
+    /// One module for several entries, and the name of each there unless it is compiled out.
+    pub(crate) fn group_of(
+        &self,
+        entries: &[&Entry],
+        defines: &[(String, String)],
+        target: Target,
+    ) -> Result<(Arc<Module>, Vec<Option<Symbol>>)> {
+        self.check_defines(defines)?;
+        let entries = entries.iter().map(|entry| self.as_listed(entry).0);
+        let module = self.fetch(self.source().plan_apart(entries.collect(), defines), target)?;
+        let symbols = module.symbols.entries.clone();
+        Ok((Arc::new(module), symbols))
     }
 
     /// The module that holds the block's mutable variables.

@@ -94,12 +94,19 @@ macro_rules! message {
 /// An [`Error::Invalid`] with a formatted message.
 macro_rules! invalid {
     ($($format:tt)*) => {
-        $crate::Error::Invalid { message: format!($($format)*) }
+        $crate::Error::invalid(format_args!($($format)*))
     };
 }
 pub(crate) use invalid;
 
 impl Error {
+    #[cold]
+    pub(crate) fn invalid(message: fmt::Arguments<'_>) -> Error {
+        Error::Invalid {
+            message: message.to_string(),
+        }
+    }
+
     /// Says what the error is about, such as ``kernel `saxpy` ``.
     #[cold]
     pub(crate) fn about(mut self, subject: impl fmt::Display) -> Error {

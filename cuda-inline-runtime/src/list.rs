@@ -35,7 +35,7 @@ impl<K: PartialEq, V> List<K, V> {
     }
 
     #[inline]
-    fn get(&self, key: &K) -> Option<&V> {
+    pub fn get(&self, key: &K) -> Option<&V> {
         self.nodes()
             .find(|node| node.key == *key)
             .map(|node| &node.value)

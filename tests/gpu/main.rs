@@ -9,6 +9,7 @@ mod graphs;
 mod launches;
 mod linking;
 mod ordering;
+mod preload;
 mod process;
 mod programs;
 mod slices;

@@ -14,9 +14,9 @@ use crate::floor::{Recipe, Saxpy};
 use crate::lane::{LENGTH, Lane, ONE_BLOCK, SAXPY, saxpy};
 use crate::machine::Machine;
 
-const ROUNDS: usize = 201;
+const ROUNDS: usize = 1001;
 const THREADS: usize = 8;
-const THREADED_ROUNDS: usize = 31;
+const THREADED_ROUNDS: usize = 201;
 
 cuda! {
     template <typename T>

@@ -4,7 +4,7 @@
 //! sees each type and signature as the Rust side does. So a mistake in our parser can refuse a
 //! kernel, but never launch it wrongly.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::fmt::{self, Write};
 
 use super::{Block, Claim, Instance, Needs, ROOT_NAME};
@@ -79,9 +79,15 @@ pub struct Symbol {
 impl Block {
     /// A module for one kernel that shares no state.
     pub fn plan_one(&self, entry: Entry) -> Plan {
+        self.plan_apart(vec![entry], &[])
+    }
+
+    /// A module for kernels that share no state.
+    pub fn plan_apart(&self, entries: Vec<Entry>, defines: &[(String, String)]) -> Plan {
         let variables = 0..self.variables.len();
         Plan {
-            entries: vec![entry],
+            entries,
+            defines: defines.to_vec(),
             variables: variables
                 .filter(|&it| self.variables[it].is_replicated)
                 .collect(),
@@ -128,7 +134,7 @@ impl Block {
             block: self,
             text: String::new(),
             names: Vec::new(),
-            asserted: HashSet::new(),
+            asserted: BTreeSet::new(),
         };
         source
             .write(plan, &texts.next().unwrap_or_default())
@@ -222,7 +228,7 @@ struct Source<'a> {
     text: String,
     names: Vec<String>,
     /// The types asserted so far, each with the guard under which it was.
-    asserted: HashSet<(&'a str, Option<&'a str>)>,
+    asserted: BTreeSet<(&'a str, Option<&'a str>)>,
 }
 
 impl<'a> Source<'a> {

@@ -181,18 +181,28 @@ impl Kernel {
     /// Makes `context` current, and the kernel ready to run in it.
     #[inline]
     pub(crate) fn function(&self, context: &Arc<CudaContext>) -> Result<&Function> {
-        driver::make_current(context)?;
-        let function = self.functions.get_or_try_make(context.ordinal(), || {
-            let target = Target::of(context)?;
-            let (module, symbol) = self.module(target)?;
-            driver::outside_capture(|| Function::load(module, &symbol, context, target.arch))
-        })?;
-        if let Source::Block { block, .. } = self.source
-            && !function.module.plan.variables.is_empty()
+        let function = self.load(context, |target| self.module(target))?;
+        if function.has_variables
+            && let Source::Block { block, .. } = self.source
         {
             block.replicate_constants(&function.module, context)?;
         }
         Ok(function)
+    }
+
+    /// Makes `context` current, and loads the kernel from `module` unless it is loaded already.
+    #[inline]
+    fn load(
+        &self,
+        context: &Arc<CudaContext>,
+        module: impl FnOnce(Target) -> Result<(Arc<Module>, Symbol)>,
+    ) -> Result<&Function> {
+        driver::make_current(context)?;
+        self.functions.get_or_try_make(context.ordinal(), || {
+            let target = Target::of(context)?;
+            let (module, symbol) = module(target)?;
+            driver::outside_capture(|| Function::load(module, &symbol, context, target.arch))
+        })
     }
 
     pub(crate) fn module(&self, target: Target) -> Result<(Arc<Module>, Symbol)> {

@@ -1,44 +1,126 @@
 //! Compiling many kernels at once.
+//!
+//! NVRTC runs its front end, about half of a small compile, for one thread at a time. So threads
+//! alone gain little, and many kernels of one block are also compiled in groups that share it.
 
+use std::ptr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use cuda_inline_compiler::block::Entry;
 use cudarc::driver::CudaContext;
 
+use super::Source;
+use crate::block::Block;
+use crate::module::Target;
 use crate::{Kernel, Result};
 
+/// A group is cached as one, so its size must not depend on this machine's cores. These leave
+/// enough groups to share out the work of heavy kernels.
+const FEWEST_GROUPS: usize = 8;
+const LARGEST_GROUP: usize = 16;
+
 /// Compiles and loads many kernels, on every core: `preload_all(&context, &[&a(), &b()])`.
+///
+/// Sixteen or more kernels from one block are compiled and cached in groups. A later run finds
+/// those in the cache by making the same call, and not by launching one of the kernels alone.
 ///
 /// # Errors
 ///
 /// The error of the first kernel that failed. The others are loaded all the same.
 pub fn preload_all(context: &Arc<CudaContext>, kernels: &[&Kernel]) -> Result<()> {
-    let next = AtomicUsize::new(0);
-    let work = || {
-        let turns = std::iter::from_fn(|| Some(next.fetch_add(1, Ordering::Relaxed)));
-        let turns = turns.take_while(|&index| index < kernels.len());
-        let failures =
-            turns.filter_map(|index| Some((index, kernels[index].preload(context).err()?)));
-        failures.min_by_key(|(index, _)| *index)
-    };
-    let threads = std::thread::available_parallelism()
-        .map_or(1, usize::from)
-        .min(kernels.len());
-    let failure = std::thread::scope(|scope| {
-        // A thread that cannot be started leaves its share to the others.
-        let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, work).ok();
-        let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
-        let own = work();
-        let join = |helper: std::thread::ScopedJoinHandle<_>| {
-            helper
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    let target = Target::of(context)?;
+    let is_loaded = |kernel: &Kernel| kernel.functions.get(&context.ordinal()).is_some();
+    let groups = group(kernels.iter().copied().filter(|it| !is_loaded(it)), target);
+    // A kernel that spoils its group, or is missing from it, fails alone below.
+    on_every_core(&groups, |group| group.load(context, target));
+    on_every_core(kernels, |kernel| kernel.preload(context))
+        .into_iter()
+        .collect()
+}
+
+/// Kernels that can be compiled together.
+struct Group<'a> {
+    block: &'static Block,
+    defines: &'a [(String, String)],
+    members: Vec<(&'a Kernel, &'a Entry)>,
+}
+
+/// The groups of two or more.
+fn group<'a>(kernels: impl Iterator<Item = &'a Kernel>, target: Target) -> Vec<Group<'a>> {
+    let mut families: Vec<Group> = Vec::new();
+    for kernel in kernels {
+        let Source::Block {
+            block,
+            entry,
+            defines,
+        } = &kernel.source
+        else {
+            continue;
         };
-        helpers
-            .into_iter()
-            .filter_map(join)
-            .chain(own)
-            .min_by_key(|(index, _)| *index)
+        if !block.can_group(entry, target) {
+            continue;
+        }
+        let is_kin =
+            |family: &&mut Group| ptr::eq(family.block, *block) && family.defines == defines;
+        match families.iter_mut().find(is_kin) {
+            Some(family) => family.members.push((kernel, entry)),
+            None => families.push(Group {
+                block,
+                defines,
+                members: vec![(kernel, entry)],
+            }),
+        }
+    }
+    let split = |family: &Group<'a>| {
+        let size = (family.members.len() / FEWEST_GROUPS).clamp(1, LARGEST_GROUP);
+        let parts = family
+            .members
+            .chunks(size)
+            .filter(|members| members.len() > 1);
+        Vec::from_iter(parts.map(|members| Group {
+            members: members.to_vec(),
+            ..*family
+        }))
+    };
+    families.iter().flat_map(split).collect()
+}
+
+impl Group<'_> {
+    fn load(&self, context: &Arc<CudaContext>, target: Target) -> Result<()> {
+        let entries: Vec<_> = self.members.iter().map(|(_, entry)| *entry).collect();
+        let (module, symbols) = self.block.group_of(&entries, self.defines, target)?;
+        for ((kernel, _), symbol) in self.members.iter().zip(symbols) {
+            if let Some(symbol) = symbol {
+                kernel.load(context, |_| Ok((Arc::clone(&module), symbol)))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The result for each item, in their order.
+fn on_every_core<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let next = AtomicUsize::new(0);
+    let share = || {
+        let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        Vec::from_iter(turns.map_while(|index| Some((index, work(items.get(index)?)))))
+    };
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let mut results = std::thread::scope(|scope| {
+        // A thread that cannot be started leaves its share to the others.
+        let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, share).ok();
+        let helpers: Vec<_> = (1..cores.min(items.len())).filter_map(spawn).collect();
+        let mut results = share();
+        for helper in helpers {
+            results.extend(
+                helper
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            );
+        }
+        results
     });
-    failure.map_or(Ok(()), |(_, error)| Err(error))
+    results.sort_unstable_by_key(|(index, _)| *index);
+    results.into_iter().map(|(_, result)| result).collect()
 }

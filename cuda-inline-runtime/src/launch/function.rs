@@ -10,7 +10,7 @@ use cuda_inline_compiler::block::Symbol;
 use cudarc::driver::sys::CUdevice_attribute::*;
 use cudarc::driver::sys::CUfunction_attribute::{self, *};
 use cudarc::driver::sys::CUlaunchAttributeID::*;
-use cudarc::driver::sys::{self, CUfunction, CUkernel};
+use cudarc::driver::sys::{self, CUfunction, CUkernel, CUstream};
 use cudarc::driver::{CudaContext, CudaStream};
 
 use super::geometry::{Demands, Geometry, show};
@@ -33,6 +33,9 @@ pub(crate) struct Function {
     at_home: (Weak<CudaContext>, CUfunction),
     pub module: Arc<Module>,
     pub demands: Demands,
+    /// Facts of `module` that every launch asks for, kept here to save it two cache misses.
+    pub has_variables: bool,
+    pub checks_bounds: bool,
     device: Arch,
     /// The dynamic shared memory that it may have without a further opt-in.
     shared_bytes_granted: AtomicUsize,
@@ -73,6 +76,8 @@ impl Function {
         Ok(Function {
             handle,
             at_home: (Arc::downgrade(context), in_current_context(handle)?),
+            has_variables: !module.plan.variables.is_empty(),
+            checks_bounds: module.checks_bounds,
             module,
             demands,
             device,
@@ -152,6 +157,7 @@ impl Function {
         Ok(())
     }
 
+    #[cold]
     fn admit_cluster(&self, cluster: [u32; 3], context: &CudaContext) -> Result<()> {
         if self.device.number() < HOPPER {
             return Err(invalid!(
@@ -170,6 +176,7 @@ impl Function {
         Ok(())
     }
 
+    #[cold]
     fn admit_cooperative(&self, geometry: &Geometry, context: &CudaContext) -> Result<()> {
         let threads = geometry.block.iter().product();
         let Occupancy {
@@ -235,33 +242,35 @@ impl Function {
         parameters: *mut *mut c_void,
     ) -> Result<()> {
         let (function, stream) = (self.handle_for(stream.context()), stream.cu_stream());
-        let Geometry {
-            blocks: [x, y, z],
-            block: [bx, by, bz],
-            ..
-        } = *geometry;
-        let shared = geometry.shared_bytes as u32;
-        let overlaps = grid.overlaps_previous && self.device.number() >= HOPPER;
-        if grid.cluster.is_none() && !grid.cooperative && !overlaps {
+        if grid.cluster.is_some() || grid.cooperative || grid.overlaps_previous {
             // SAFETY: the caller's promise.
-            let status = unsafe {
-                sys::cuLaunchKernel(
-                    function,
-                    x,
-                    y,
-                    z,
-                    bx,
-                    by,
-                    bz,
-                    shared,
-                    stream,
-                    parameters,
-                    ptr::null_mut(),
-                )
+            return unsafe {
+                self.start_with_attributes(function, grid, geometry, stream, parameters)
             };
-            return Ok(status.result()?);
         }
+        let ([x, y, z], [bx, by, bz]) = (geometry.blocks, geometry.block);
+        let (shared, extra) = (geometry.shared_bytes as u32, ptr::null_mut());
+        // SAFETY: the caller's promise.
+        let status = unsafe {
+            sys::cuLaunchKernel(
+                function, x, y, z, bx, by, bz, shared, stream, parameters, extra,
+            )
+        };
+        Ok(status.result()?)
+    }
 
+    /// # Safety
+    ///
+    /// As for [`Function::start`], and `function` must be this kernel's handle.
+    #[cold]
+    unsafe fn start_with_attributes(
+        &self,
+        function: CUfunction,
+        grid: &Grid,
+        geometry: &Geometry,
+        stream: CUstream,
+        parameters: *mut *mut c_void,
+    ) -> Result<()> {
         // SAFETY: zero is the attribute that the driver ignores.
         let mut attributes: [sys::CUlaunchAttribute; 3] = unsafe { mem::zeroed() };
         if let Some([x, y, z]) = geometry.cluster {
@@ -273,10 +282,11 @@ impl Function {
             attributes[1].id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
             attributes[1].value.cooperative = 1;
         }
-        if overlaps {
+        if grid.overlaps_previous && self.device.number() >= HOPPER {
             attributes[2].id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
             attributes[2].value.programmaticStreamSerializationAllowed = 1;
         }
+        let ([x, y, z], [bx, by, bz]) = (geometry.blocks, geometry.block);
         let config = sys::CUlaunchConfig {
             gridDimX: x,
             gridDimY: y,
@@ -284,12 +294,12 @@ impl Function {
             blockDimX: bx,
             blockDimY: by,
             blockDimZ: bz,
-            sharedMemBytes: shared,
+            sharedMemBytes: geometry.shared_bytes as u32,
             hStream: stream,
             attrs: attributes.as_mut_ptr(),
             numAttrs: attributes.len() as u32,
         };
-        // SAFETY: as above, and `attributes` outlives the call.
+        // SAFETY: the caller's promise, and `attributes` outlives the call.
         Ok(
             unsafe { sys::cuLaunchKernelEx(&config, function, parameters, ptr::null_mut()) }
                 .result()?,

@@ -1,0 +1,66 @@
+use cuda_inline::cudarc::driver::CudaSlice;
+use cuda_inline::cudarc::driver::sys::{self, CUmodule};
+use cuda_inline::{Grid, Kernel, Result, cuda, preload_all};
+
+use crate::{assert_fails, stream};
+
+cuda! {
+    __constant__ int offset = 0;
+
+    template <int N> __global__ void store(int* out) {
+        static_assert(N != 113, "unlucky");
+        out[N % 100] = N + offset;
+    }
+}
+
+type Launch = fn(&mut CudaSlice<i32>) -> Result<()>;
+
+fn instance<const N: i32>() -> (&'static Kernel, Launch) {
+    let launch: Launch = |out| unsafe { store::<N>().launch(Grid::new(1, 1), (out,)) };
+    (Box::leak(Box::new(store::<N>())), launch)
+}
+
+macro_rules! instances {
+    ($($n:literal)+) => { [$(instance::<$n>()),+] };
+}
+
+fn module_of(kernel: &Kernel) -> Result<CUmodule> {
+    let (function, mut module) = (
+        kernel.raw_function(stream().context())?,
+        std::ptr::null_mut(),
+    );
+    unsafe { sys::cuFuncGetModule(&mut module, function) }.result()?;
+    Ok(module)
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn many_kernels_of_one_block_are_compiled_in_groups() -> Result<()> {
+    let stream = stream();
+    let all = instances!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+    let kernels = all.map(|(kernel, _)| kernel);
+    offset().write(&stream, &1000)?;
+    preload_all(stream.context(), &kernels)?;
+    assert_eq!(module_of(kernels[0])?, module_of(kernels[1])?);
+    assert_ne!(module_of(kernels[1])?, module_of(kernels[2])?);
+
+    let mut out = stream.alloc_zeros::<i32>(16)?;
+    all.iter().try_for_each(|(_, launch)| launch(&mut out))?;
+    assert_eq!(stream.clone_dtoh(&out)?, Vec::from_iter(1000..1016));
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_kernel_that_spoils_its_group_fails_alone() -> Result<()> {
+    let stream = stream();
+    let all = instances!(100 101 102 103 104 105 106 107 108 109 110 111 112 113 114 115);
+    offset().write(&stream, &1000)?;
+    let preloaded = preload_all(stream.context(), &all.map(|(kernel, _)| kernel));
+    assert_fails(preloaded, &["kernel `store<113>`", "unlucky"]);
+
+    let mut out = stream.alloc_zeros::<i32>(16)?;
+    all[12].1(&mut out)?;
+    assert_eq!(stream.clone_dtoh(&out)?[12], 1112);
+    Ok(())
+}
