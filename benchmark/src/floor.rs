@@ -133,6 +133,14 @@ impl Saxpy {
         Ok(Saxpy(kernel.cast()))
     }
 
+    /// The handle in the current context of one that came [`from_library`](Self::from_library).
+    pub fn in_context(self) -> Result<Saxpy> {
+        let mut function = null_mut();
+        // SAFETY: the driver refuses a handle that is no `CUkernel`.
+        unsafe { sys::cuKernelGetFunction(&mut function, self.0.cast()) }.result()?;
+        Ok(Saxpy(function))
+    }
+
     /// Queues `y += x`.
     ///
     /// # Safety

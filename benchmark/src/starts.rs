@@ -10,8 +10,8 @@ use crate::Options;
 use crate::child::Child;
 use crate::run::{Run, has_python};
 
-const ROUNDS: usize = 31;
-/// Peers and breakdowns take turns in the first rounds, so each gets half of these.
+const ROUNDS: usize = 21;
+/// The peers take part in every other one of these first rounds, and breakdowns in all the rest.
 const FULL_ROUNDS: usize = 6;
 const CROWD: usize = 10_000;
 const PYTHON_PEERS: [&str; 3] = ["CuPy", "_compile_kernel", "load_inline"];
@@ -147,8 +147,9 @@ impl Starts {
             let fits = |time| round < 2 || began + time < deadline;
             let (guests, last) = match round {
                 _ if !fits(without) => break,
-                FULL_ROUNDS.. => (Role::Target, &mut without),
-                _ if round % 2 == 0 && fits(with_peers) => (Role::Peer, &mut with_peers),
+                ..FULL_ROUNDS if round % 2 == 0 && fits(with_peers) => {
+                    (Role::Peer, &mut with_peers)
+                }
                 _ => (Role::Breakdown, &mut without),
             };
             eprintln!("measuring starts, round {}", round + 1);

@@ -49,9 +49,10 @@ pub fn measure(machine: &Machine) -> Result<()> {
         ("floor", Way::Bare(function)),
         ("floor again, to show the noise", Way::Bare(function)),
         ("floor with a CUkernel", Way::Bare(kernel)),
+        ("floor with its CUfunction", Way::Bare(kernel.in_context()?)),
         (
-            "floor with a CUkernel and cuCtxGetCurrent",
-            Way::BareInContext(kernel),
+            "floor with that and cuCtxGetCurrent",
+            Way::BareInContext(kernel.in_context()?),
         ),
         ("cuda-inline", Way::Plain),
         ("cuda-inline, template", Way::Template),
