@@ -11,6 +11,7 @@ mod pass;
 mod stream;
 
 use std::ffi::c_void;
+use std::mem::{self, ManuallyDrop};
 use std::sync::{Arc, OnceLock};
 
 use cudarc::driver::CudaStream;
@@ -53,8 +54,10 @@ impl Kernel {
             return Ok(());
         };
         let (words, pointers) = (&mut [[0; 2]; N], &mut [NO_POINTERS; N]);
+        // `run` leaves none, and with no drop to call the compiler keeps them in registers.
+        let mut guards = ManuallyDrop::new([const { None }; N]);
         // SAFETY: the caller's promise.
-        unsafe { launch.run(&mut arguments, words, pointers, &mut [const { None }; N]) }
+        unsafe { launch.run(&mut arguments, words, pointers, &mut *guards) }
     }
 }
 
@@ -111,8 +114,12 @@ impl<'k> Launch<'k> {
         unrolled(
             arguments.iter_mut().zip(words).zip(&mut *guards),
             #[inline(always)]
-            |((argument, words), guard)| {
-                *guard = pass::acquire(self, argument, words, &mut unfilled)
+            |((argument, words), room)| {
+                // An assignment would drop in place, which pins every guard in memory.
+                drop(mem::replace(
+                    room,
+                    pass::acquire(self, argument, words, &mut unfilled),
+                ))
             },
         );
         // SAFETY: the pointers were just filled, and the rest is the caller's promise.
