@@ -6,7 +6,7 @@
 use std::sync::{Arc, Mutex, OnceLock};
 
 use cuda_inline_compiler::block::{self as source, Embedded, Entry, Plan, Subject, Symbol};
-use cuda_inline_compiler::{self as compiler, Arch, Goal, report};
+use cuda_inline_compiler::{self as compiler, Arch, Cache, Goal, report};
 
 use crate::error::{from_compiler, invalid};
 use crate::list::List;
@@ -102,6 +102,20 @@ impl Block {
         // The device runtime would make the others relocatable, and a module has one fault record.
         let stands_apart = kernel.shares_state || kernel.device_runtime || source.checks_bounds;
         !stands_apart && self.embedded_for(target).is_none()
+    }
+
+    /// Whether the cache has a module for `entry` alone.
+    pub(crate) fn is_cached(
+        &self,
+        entry: &Entry,
+        defines: &[(String, String)],
+        target: Target,
+    ) -> bool {
+        let plan = self
+            .source()
+            .plan_apart(vec![self.as_listed(entry).0], defines);
+        let has = |arch| Cache::from_env().has(&self.source().request(&plan, arch), target.driver);
+        self.arch_for(target.arch).is_ok_and(has)
     }
 
     /// One module for several entries, and the name of each there unless it is compiled out.

@@ -64,3 +64,19 @@ fn a_kernel_that_spoils_its_group_fails_alone() -> Result<()> {
     assert_eq!(stream.clone_dtoh(&out)?[12], 1112);
     Ok(())
 }
+
+#[test]
+#[ignore = "needs a GPU"]
+fn kernels_that_are_cached_alone_are_not_compiled_again_in_groups() -> Result<()> {
+    let stream = stream();
+    let all = instances!(200 201 202 203 204 205 206 207 208 209 210 211 212 213 214 215);
+    let kernels = all.map(|(kernel, _)| kernel);
+    let (major, minor) = stream.context().compute_capability()?;
+    for kernel in &kernels[..3] {
+        kernel.compile(&format!("sm_{major}{minor}"))?;
+    }
+    preload_all(stream.context(), &kernels)?;
+    assert_ne!(module_of(kernels[0])?, module_of(kernels[1])?);
+    assert_eq!(module_of(kernels[2])?, module_of(kernels[3])?);
+    Ok(())
+}

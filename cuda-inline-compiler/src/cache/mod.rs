@@ -129,6 +129,14 @@ impl Cache {
         outcome
     }
 
+    /// Whether the folder has an entry for `request`. It is not read, so it may yet prove unusable.
+    pub fn has(&self, request: &Request, driver: Option<Version>) -> bool {
+        let (Some(folder), Ok(job)) = (self.active_folder(), Job::plan(request, driver)) else {
+            return false;
+        };
+        folder.entry_path(&Key::of(&job)).is_file()
+    }
+
     fn fetch_job(&self, job: &Job) -> Outcome {
         let key = Key::of(job);
         let miss = match self.look_up(job, &key) {

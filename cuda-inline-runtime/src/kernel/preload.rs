@@ -22,8 +22,9 @@ const LARGEST_GROUP: usize = 16;
 
 /// Compiles and loads many kernels, on every core: `preload_all(&context, &[&a(), &b()])`.
 ///
-/// Sixteen or more kernels from one block are compiled and cached in groups. A later run finds
-/// those in the cache by making the same call, and not by launching one of the kernels alone.
+/// Sixteen or more kernels from one block are compiled and cached in groups, unless the cache has
+/// them already. A later run finds a group by making the same call, and not by launching one of
+/// its kernels alone.
 ///
 /// # Errors
 ///
@@ -89,6 +90,13 @@ fn group<'a>(kernels: impl Iterator<Item = &'a Kernel>, target: Target) -> Vec<G
 impl Group<'_> {
     fn load(&self, context: &Arc<CudaContext>, target: Target) -> Result<()> {
         let entries: Vec<_> = self.members.iter().map(|(_, entry)| *entry).collect();
+        // So that a cache filled one kernel at a time, with `compile`, is not passed over.
+        if entries
+            .iter()
+            .all(|entry| self.block.is_cached(entry, self.defines, target))
+        {
+            return Ok(());
+        }
         let (module, symbols) = self.block.group_of(&entries, self.defines, target)?;
         for ((kernel, _), symbol) in self.members.iter().zip(symbols) {
             if let Some(symbol) = symbol {
