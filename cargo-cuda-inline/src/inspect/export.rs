@@ -122,7 +122,7 @@ fn read(path: &Path) -> Result<Block> {
     Block::decode(&fs::read(path)?).context(concat!(
         "the package uses another version of cuda-inline than this tool's ",
         env!("CARGO_PKG_VERSION"),
-        ": install that one with `cargo install cargo-cuda-inline --version`"
+        ": install the cargo-cuda-inline of that version"
     ))
 }
 

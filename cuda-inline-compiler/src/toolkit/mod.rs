@@ -17,7 +17,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-const SETUP: &str = "cargo install cargo-cuda-inline && cargo cuda-inline setup";
+const SETUP: &str = "cargo cuda-inline setup";
 
 /// One install of NVRTC, with the headers and the linker that came with it.
 pub struct Toolkit {

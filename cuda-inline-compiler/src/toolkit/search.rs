@@ -58,5 +58,6 @@ pub(super) fn not_found() -> Error {
             format!("to install it, run `{SETUP}`, or set CUDA_INLINE_TOOLKIT to a CUDA toolkit")
         }
     };
+    message += "\n(`cargo install --path cargo-cuda-inline`, in cuda-inline's repository, adds that command)";
     Error::NoToolkit(message)
 }

@@ -237,10 +237,8 @@ fn a_missing_or_broken_toolkit_is_an_error_with_the_remedy() {
         &error(),
         &format!("{} (CUDA_INLINE_TOOLKIT)", home.path("cuda").display()),
     );
-    assert_has(
-        &error(),
-        "cargo install cargo-cuda-inline && cargo cuda-inline setup",
-    );
+    assert_has(&error(), "run `cargo cuda-inline setup`");
+    assert_has(&error(), "cargo install --path cargo-cuda-inline");
     install::fake(&home.path("cuda"), "13.0", true);
     assert_has(
         &error(),
