@@ -43,6 +43,7 @@ const TARGETS: &[Row] = {
         ("saxpy", "kernels: saxpy, cuda-inline", "nvcc", "kernels: saxpy, nvcc", AtMost(1.02)),
         ("Reduction", "kernels: reduction, cuda-inline", "nvcc", "kernels: reduction, nvcc", AtMost(1.02)),
         ("Tiled sgemm", "kernels: sgemm, cuda-inline", "nvcc", "kernels: sgemm, nvcc", AtMost(1.02)),
+        ("`#[kernel]`, unchecked", "kernels: slices", "raw pointers", "kernels: pointers", AtMost(1.02)),
         ("saxpy's bandwidth", "kernels: saxpy, cuda-inline", "a copy", "kernels: copy", Bandwidth { buffers: 3.0, share: 0.9 }),
         ("Reduction's bandwidth", "kernels: reduction, cuda-inline", "a copy", "kernels: copy", Bandwidth { buffers: 1.0, share: 0.9 }),
         ("`preload_all`, kernels of one block", "preload: one block, at once", "one by one", "preload: one block, one by one", Faster(6.0)),

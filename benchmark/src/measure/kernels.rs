@@ -7,12 +7,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use cuda_inline::cuda;
+use cuda_inline::{Grid, cuda};
 use cudarc::driver::sys::CUevent_flags::CU_EVENT_DEFAULT;
 use cudarc::driver::{CudaModule, CudaSlice, CudaStream, LaunchConfig, PushKernelArg};
 use cudarc::nvrtc::Ptx;
 
-use super::interleave;
+use super::{interleave, slices};
 use crate::figures::emit_absent;
 use crate::machine::Machine;
 
@@ -42,6 +42,7 @@ pub fn measure(machine: &Machine) -> Result<()> {
     let (x, y) = (random(ELEMENTS, 1), random(ELEMENTS, 2));
     let on_device = bench.stream.clone_htod(&x)?;
     bench.saxpy(&x, &on_device, &y)?;
+    bench.slices(&x, &on_device, &y)?;
     bench.reduction(&x, &on_device)?;
     bench.sgemm(&x[..SIDE * SIDE], &y[..SIDE * SIDE])?;
 
@@ -57,12 +58,19 @@ impl Bench {
         // SAFETY: both buffers hold `n` floats.
         let ours: Launch = &|y| Ok(unsafe { saxpy().launch(config, (n, a, on_device, y)) }?);
         let theirs: Launch = &|y| self.launch_nvccs("saxpy", config, n, Some(a), &[on_device], y);
-        self.race("saxpy", [ours, theirs], y, |found| {
-            let expected = x.iter().zip(y).map(|(x, y)| f64::from(a * x + y));
-            expected
-                .zip(found)
-                .all(|(it, &found)| is_near(found.into(), it))
-        })
+        self.race_nvcc("saxpy", [ours, theirs], y, |found| is_saxpy(found, a, x, y))
+    }
+
+    fn slices(&self, x: &[f32], on_device: &CudaSlice<f32>, y: &[f32]) -> Result<()> {
+        let (a, grid) = (0.5f32, Grid::covering(ELEMENTS));
+        // SAFETY: both buffers hold `ELEMENTS` floats.
+        let pointers: Launch =
+            &|y| Ok(unsafe { slices::on_pointers().launch(grid, (ELEMENTS, a, on_device, y)) }?);
+        // SAFETY: as above.
+        let slices: Launch =
+            &|y| Ok(unsafe { slices::on_slices().launch(grid, (a, on_device, y)) }?);
+        let builds = [("pointers", pointers), ("slices", slices)];
+        self.race(&builds, y, |found| is_saxpy(found, a, x, y))
     }
 
     fn reduction(&self, x: &[f32], on_device: &CudaSlice<f32>) -> Result<()> {
@@ -72,7 +80,7 @@ impl Bench {
         let theirs: Launch = &|y| self.launch_nvccs("reduction", config, n, None, &[on_device], y);
         let sum = |values: &[f32]| values.iter().copied().map(f64::from).sum();
         let is_right = |found: &[f32]| is_near(sum(found), sum(x));
-        self.race("reduction", [ours, theirs], &[f32::NAN; SUMS], is_right)
+        self.race_nvcc("reduction", [ours, theirs], &[f32::NAN; SUMS], is_right)
     }
 
     fn sgemm(&self, a: &[f32], b: &[f32]) -> Result<()> {
@@ -86,7 +94,7 @@ impl Bench {
             let pairs = row.iter().zip(column.iter().step_by(SIDE));
             pairs.map(|(&a, &b)| f64::from(a) * f64::from(b)).sum()
         };
-        self.race("sgemm", [ours, theirs], &vec![f32::NAN; a.len()], |found| {
+        self.race_nvcc("sgemm", [ours, theirs], &vec![f32::NAN; a.len()], |found| {
             // A prime step reaches every row and column.
             let mut sample = (0..found.len()).step_by(1021);
             found.iter().all(|it| it.is_finite())
@@ -94,8 +102,7 @@ impl Bench {
         })
     }
 
-    /// Checks one launch of each build on an output that holds `before`, then times them.
-    fn race(
+    fn race_nvcc(
         &self,
         kernel: &str,
         [ours, theirs]: [Launch; 2],
@@ -106,14 +113,24 @@ impl Bench {
         if self.nvcc.is_some() {
             builds.push((format!("{kernel}, nvcc"), theirs));
         }
+        self.race(&builds, before, is_right)
+    }
+
+    /// Checks one launch of each build on an output that holds `before`, then times them.
+    fn race(
+        &self,
+        builds: &[(impl AsRef<str>, Launch)],
+        before: &[f32],
+        is_right: impl Fn(&[f32]) -> bool,
+    ) -> Result<()> {
         let mut output = self.stream.alloc_zeros(before.len())?;
-        for (name, launch) in &builds {
+        for (name, launch) in builds {
             self.stream.memcpy_htod(before, &mut output)?;
             launch(&mut output)?;
             let found = self.stream.clone_dtoh(&output)?;
-            ensure!(is_right(&found), "{name}: wrong result");
+            ensure!(is_right(&found), "{}: wrong result", name.as_ref());
         }
-        interleave(&builds, ROUNDS, |launch| self.time(launch, &mut output))
+        interleave(builds, ROUNDS, |launch| self.time(launch, &mut output))
     }
 
     fn time(&self, launch: Launch, output: &mut CudaSlice<f32>) -> Result<Duration> {
@@ -137,7 +154,7 @@ impl Bench {
         let module = self
             .nvcc
             .as_ref()
-            .expect("`race` asks only if there is one");
+            .expect("`race_nvcc` asks only if there is one");
         let function = module.load_function(kernel)?;
         let mut launch = self.stream.launch_builder(&function);
         launch.arg(&n);
@@ -189,6 +206,13 @@ fn random(count: usize, mut state: u64) -> Vec<f32> {
         (state >> 40) as f32 / (1 << 24) as f32
     };
     (0..count).map(next).collect()
+}
+
+fn is_saxpy(found: &[f32], a: f32, x: &[f32], y: &[f32]) -> bool {
+    let expected = x.iter().zip(y).map(|(x, y)| f64::from(a * x + y));
+    expected
+        .zip(found)
+        .all(|(it, &found)| is_near(found.into(), it))
 }
 
 fn is_near(found: f64, expected: f64) -> bool {

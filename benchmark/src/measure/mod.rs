@@ -4,6 +4,7 @@ mod graph;
 pub mod kernels;
 mod launch;
 pub mod preload;
+mod slices;
 mod start;
 
 use std::time::{Duration, Instant};
