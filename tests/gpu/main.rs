@@ -6,6 +6,7 @@
 mod allocation;
 mod arguments;
 mod graphs;
+mod headers;
 mod launches;
 mod linking;
 mod ordering;
