@@ -6,7 +6,7 @@ use cuda_inline_compiler::{Arch, Goal, Request, compile};
 
 const STANDARD: &str = "assert.h float.h inttypes.h limits.h math.h stdbool.h stddef.h stdint.h \
     stdio.h stdlib.h string.h cassert cfloat cinttypes climits cmath cstdbool cstddef cstdint \
-    cstdio cstdlib cstring algorithm array initializer_list limits type_traits utility";
+    cstdio cstdlib cstring algorithm array functional initializer_list limits type_traits utility";
 
 const TOOLKIT: &str = "cuda_runtime.h cuda_runtime_api.h device_launch_parameters.h cuda.h \
     cuda_fp16.h cuda_bf16.h cuda_fp8.h cooperative_groups.h cooperative_groups/reduce.h mma.h \
@@ -50,6 +50,15 @@ fn every_language_standard_works() {
     for standard in ["-std=c++11", "-std=c++14", "-std=c++20"] {
         ptx(&includes(STANDARD), &[standard]);
     }
+}
+
+#[test]
+fn the_users_macros_do_not_reach_into_them() {
+    let letters = ('a'..='z').chain('A'..='Z').map(String::from);
+    let words = "low high result number other element values Bits Half Char Int Long";
+    let names = letters.chain(words.split(' ').map(String::from));
+    let macros: String = names.map(|name| format!("#define {name} @\n")).collect();
+    ptx(&(macros + &includes(STANDARD)), &[]);
 }
 
 #[test]

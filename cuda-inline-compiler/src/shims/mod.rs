@@ -4,6 +4,8 @@
 //! libcu++, which is many times slower to compile than a small kernel. All must still agree with
 //! it, because `cooperative_groups.h` and `curand_kernel.h` bring it in, before or after them.
 //!
+//! Every name of their own is a reserved one, since a flag such as `-DN=32` reaches them too.
+//!
 //! `cuda_runtime.h`, `cuda_runtime_api.h` and `device_launch_parameters.h` need no stand-in: NVRTC
 //! has built in what they declare for the device, and the toolkit's own files compile.
 
@@ -28,9 +30,13 @@ pub(crate) const HEADERS: &[(&str, &str)] = headers! {
     "string.h" "cstring"
     "algorithm"
     "array"
+    "functional"
     "initializer_list"
     "limits"
     "type_traits"
     "utility"
     "cub/cub.cuh"
+    "cufft.h"
+    "cuda-inline-device-runtime.h"
+    "cuda-inline-gnu.h"
 };

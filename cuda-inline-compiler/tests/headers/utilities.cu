@@ -25,3 +25,7 @@ constexpr bool arrays_work() {
     return sum == 21 && old == 2 && count == 3 && b == std::array<int, 3>{3, 5, 1} && a != b;
 }
 static_assert(arrays_work());
+
+static_assert(std::min(int64_t(3), 2L) == 2 && std::max(uint64_t(3), sizeof(short)) == 3);
+static_assert(std::minus<int>()(5, 2) == 3 && std::divides<>()(7, 2.0) == 3.5 && std::negate<>()(1) == -1);
+static_assert(std::max(1, 2, std::greater<int>()) == 1 && std::less_equal<>()(2, 2L));

@@ -47,46 +47,46 @@
 namespace __cuda_inline_math {
 // Unary plus leaves one of these types of any arithmetic one. Classes such as `__half`, which
 // convert to several, keep to their own overloads.
-template <class T> struct number {};
-template <> struct number<int> { typedef double type; };
-template <> struct number<unsigned> { typedef double type; };
-template <> struct number<long> { typedef double type; };
-template <> struct number<unsigned long> { typedef double type; };
-template <> struct number<long long> { typedef double type; };
-template <> struct number<unsigned long long> { typedef double type; };
-template <> struct number<float> { typedef double type; };
-template <> struct number<double> { typedef double type; };
-template <class T, bool = __is_class(T)> struct promote {};
-template <class T> struct promote<T, false> : number<decltype(+T())> {};
-template <class T> struct promote<T*, false> {};
+template <class __T> struct __number {};
+template <> struct __number<int> { typedef double type; };
+template <> struct __number<unsigned> { typedef double type; };
+template <> struct __number<long> { typedef double type; };
+template <> struct __number<unsigned long> { typedef double type; };
+template <> struct __number<long long> { typedef double type; };
+template <> struct __number<unsigned long long> { typedef double type; };
+template <> struct __number<float> { typedef double type; };
+template <> struct __number<double> { typedef double type; };
+template <class __T, bool = __is_class(__T)> struct __promote {};
+template <class __T> struct __promote<__T, false> : __number<decltype(+__T())> {};
+template <class __T> struct __promote<__T*, false> {};
 
-#define __CUDA_INLINE_PROMOTE(f)                            \
-    template <class A, class X = typename promote<A>::type> \
-    __device__ auto f(A a) -> decltype(::f(X())) { return ::f(X(a)); }
+#define __CUDA_INLINE_PROMOTE(f)                                    \
+    template <class __A, class __X = typename __promote<__A>::type> \
+    __device__ auto f(__A __a) -> decltype(::f(__X())) { return ::f(__X(__a)); }
 __CUDA_INLINE_UNARY_MATH(__CUDA_INLINE_PROMOTE)
 #undef __CUDA_INLINE_PROMOTE
 
-#define __CUDA_INLINE_PROMOTE(f)                                     \
-    template <class A, class B, class X = typename promote<A>::type, \
-              class = typename promote<B>::type>                     \
-    __device__ X f(A a, B b) { return ::f(X(a), X(b)); }
+#define __CUDA_INLINE_PROMOTE(f)                                               \
+    template <class __A, class __B, class __X = typename __promote<__A>::type, \
+              class = typename __promote<__B>::type>                           \
+    __device__ __X f(__A __a, __B __b) { return ::f(__X(__a), __X(__b)); }
 __CUDA_INLINE_BINARY_MATH(__CUDA_INLINE_PROMOTE)
 #undef __CUDA_INLINE_PROMOTE
 
-template <class A, class B, class C, class X = typename promote<A>::type,
-          class = typename promote<B>::type, class = typename promote<C>::type>
-__device__ X fma(A a, B b, C c) { return ::fma(X(a), X(b), X(c)); }
+template <class __A, class __B, class __C, class __X = typename __promote<__A>::type,
+          class = typename __promote<__B>::type, class = typename __promote<__C>::type>
+__device__ __X fma(__A __a, __B __b, __C __c) { return ::fma(__X(__a), __X(__b), __X(__c)); }
 
-template <class A, class = typename promote<A>::type>
-__device__ int fpclassify(A a) {
-    const double smallest_normal = sizeof(A) == 4 ? 1.17549435082228751e-38 : 2.2250738585072014e-308;
-    const double magnitude = ::fabs(double(a));
-    if (magnitude != magnitude) return FP_NAN;
-    if (magnitude > 1.7976931348623157e+308) return FP_INFINITE;
-    if (magnitude == 0) return FP_ZERO;
-    return magnitude < smallest_normal ? FP_SUBNORMAL : FP_NORMAL;
+template <class __A, class = typename __promote<__A>::type>
+__device__ int fpclassify(__A __a) {
+    const double __smallest_normal = sizeof(__A) == 4 ? 1.17549435082228751e-38 : 2.2250738585072014e-308;
+    const double __magnitude = ::fabs(double(__a));
+    if (__magnitude != __magnitude) return FP_NAN;
+    if (__magnitude > 1.7976931348623157e+308) return FP_INFINITE;
+    if (__magnitude == 0) return FP_ZERO;
+    return __magnitude < __smallest_normal ? FP_SUBNORMAL : FP_NORMAL;
 }
-template <class A, class = typename promote<A>::type>
-__device__ bool isnormal(A a) { return fpclassify(a) == FP_NORMAL; }
+template <class __A, class = typename __promote<__A>::type>
+__device__ bool isnormal(__A __a) { return fpclassify(__a) == FP_NORMAL; }
 }
 using namespace __cuda_inline_math;

@@ -7,6 +7,11 @@ typedef unsigned short ushort;
 typedef unsigned int uint;
 typedef unsigned long ulong;
 typedef ptrdiff_t ssize_t;
+typedef unsigned char u_char, u_int8_t;
+typedef unsigned short u_short, u_int16_t;
+typedef unsigned int u_int, u_int32_t;
+typedef unsigned long u_long;
+typedef unsigned long long u_int64_t;
 
 #define EXIT_SUCCESS 0
 #define EXIT_FAILURE 1
