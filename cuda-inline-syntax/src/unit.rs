@@ -129,6 +129,8 @@ pub struct Kernel {
     pub reaches_mutable_state: bool,
     /// Whether it can reach a `<<<>>>` launch or another call into the device runtime.
     pub uses_device_runtime: bool,
+    /// The namespace of a library that it uses and that is left out, so that it cannot compile.
+    pub host_library: Option<String>,
 }
 
 /// A parameter of a kernel.

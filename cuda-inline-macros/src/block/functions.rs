@@ -165,12 +165,13 @@ impl<'a> Functions<'a> {
             parameters: &kernel.parameters,
         };
         let added = match generics {
+            _ if kernel.host_library.is_some() => needs_no_host_library(kernel),
             _ if overloads > 1 => Err(format!("it has {overloads} overloads")),
             Err(reason) => Err(reason),
             Ok(_) => self.add_handle(&wanted, |description| description.add_kernel(index)),
         };
         if let Err(mut reason) = added {
-            if overloads > 1 || kernel.template.is_some() {
+            if kernel.host_library.is_none() && (overloads > 1 || kernel.template.is_some()) {
                 let form = if overloads > 1 { "(…)" } else { "<…>" };
                 reason += &format!(
                     "; give the one that you want a name, with `#![instance(name = \"{}{form}\")]`",
@@ -192,6 +193,14 @@ impl<'a> Functions<'a> {
         answer: &Result<syntax::Instance, String>,
         report: &mut Report,
     ) {
+        if let Ok(instance) = answer
+            && let Err(reason) = needs_no_host_library(&self.source.unit.kernels[instance.kernel])
+        {
+            report.error(
+                asked.text.span(),
+                format!("this instance cannot be compiled: {reason}"),
+            );
+        }
         let Some(function) = &asked.name else {
             let is_listed = |instance: &syntax::Instance| {
                 let name = qualified(&self.source.unit.kernels[instance.kernel].name);
@@ -203,7 +212,7 @@ impl<'a> Functions<'a> {
                         .iter()
                         .any(|kernel| kernel.name == name)
             };
-            if answer.as_ref().is_ok_and(|instance| !is_listed(instance)) {
+            if !report.has_errors() && answer.as_ref().is_ok_and(|instance| !is_listed(instance)) {
                 report.error(asked.text.span(), "Rust generics cannot express this instance; give it a function of its own, as in `#![instance(name = \"…\")]`");
             }
             return;
@@ -351,5 +360,14 @@ impl<'a> Functions<'a> {
             }
         };
         self.types.items.push(modules, item);
+    }
+}
+
+fn needs_no_host_library(kernel: &syntax::Kernel) -> Result<(), String> {
+    match &kernel.host_library {
+        Some(name) => Err(format!(
+            "it uses `{name}::`, whose headers are for a host compiler"
+        )),
+        None => Ok(()),
     }
 }

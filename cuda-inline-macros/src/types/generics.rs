@@ -23,6 +23,10 @@ impl Generic {
         is_size: impl Fn(usize) -> bool,
     ) -> Result<Vec<Generic>, String> {
         let generic = |(position, parameter): (usize, &TemplateParameter)| {
+            let name = parameter
+                .name
+                .clone()
+                .unwrap_or_else(|| format!("P{position}"));
             let scalar = match &parameter.kind {
                 TemplateParameterKind::Type => None,
                 TemplateParameterKind::Value(Type::Scalar(Scalar::Bool)) => Some(Scalar::Bool),
@@ -42,12 +46,12 @@ impl Generic {
                         unit.spell(ty)
                     ));
                 }
-                TemplateParameterKind::Other(reason) => return Err(reason.clone()),
+                TemplateParameterKind::Other(reason) => {
+                    return Err(format!(
+                        "its template parameter `{name}` has no Rust generic, since {reason}"
+                    ));
+                }
             };
-            let name = parameter
-                .name
-                .clone()
-                .unwrap_or_else(|| format!("P{position}"));
             Ok(Generic {
                 name: ident(&name),
                 value: scalar.map(builtin::scalar),

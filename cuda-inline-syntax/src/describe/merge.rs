@@ -136,6 +136,10 @@ impl<'a> Describer<'a> {
             kernel.reaches_mutable_state = nodes
                 .iter()
                 .any(|&node| self.slices.reaches_mutable_state[node]);
+            kernel.host_library = nodes
+                .iter()
+                .find_map(|&node| self.slices.host_libraries[node])
+                .map(|name| model.symbols.text(name).into());
             kernel.uses_device_runtime = nodes
                 .iter()
                 .any(|&node| self.slices.uses_device_runtime[node]);
@@ -234,6 +238,7 @@ impl<'a> Describer<'a> {
                     chunks: Vec::new(),
                     reaches_mutable_state: false,
                     uses_device_runtime: false,
+                    host_library: None,
                 };
                 overloads.push(merged.len());
                 merged.push(Merged {

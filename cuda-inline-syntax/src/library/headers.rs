@@ -71,13 +71,16 @@ pub fn c_stem(name: &str) -> Option<&str> {
         .filter(|stem| listed(C_SHIMS, stem))
 }
 
-/// What NVRTC defines for every target, in the form that follows `#define`.
+/// What the user's text finds defined for every target, in the form that follows `#define`.
 pub const PREDEFINED: &[&str] = &[
     "__cplusplus 201703L",
     "__CUDACC__ 1",
     "__CUDACC_RTC__ 1",
     "__CUDACC_VER_BUILD__ 0",
     "__EDG__ 1",
+    "__NVCC__ 1",
+    #[cfg(target_os = "linux")]
+    "__linux__ 1",
     "__STDC__ 1",
     "__STDC_HOSTED__ 1",
     if cfg!(windows) {
@@ -105,6 +108,23 @@ pub fn is_builtin_macro(name: &str) -> bool {
          __LINE__ __COUNTER__ __DATE__ __TIME__",
         name,
     )
+}
+
+/// Whether `query(name)` holds under NVRTC, for `__has_feature` and its kin. Headers choose their
+/// specifiers and attributes by these.
+pub fn has(query: &str, name: &str) -> bool {
+    match query {
+        "__has_feature" => name.starts_with("cxx_"),
+        "__has_cpp_attribute" => listed(
+            "deprecated fallthrough maybe_unused nodiscard noreturn",
+            name,
+        ),
+        "__has_attribute" => listed(
+            "aligned always_inline deprecated noinline noreturn packed unused",
+            name.trim_matches('_'),
+        ),
+        _ => false,
+    }
 }
 
 /// Whether including `header` defines the macro `name`.

@@ -16,6 +16,15 @@ const TYPE_TRAITS: &str = "integral_constant bool_constant true_type false_type 
     remove_all_extents rank extent type_identity invoke_result add_pointer alignment_of \
     conjunction disjunction negation";
 
+const OPERATOR_OBJECTS: &str = "negate bit_not logical_not plus minus multiplies divides modulus \
+    bit_and bit_or bit_xor logical_and logical_or equal_to not_equal_to less less_equal greater \
+    greater_equal";
+
+/// What nvcc has from GCC, and a shim supplies.
+const GNU_NAMES: &str = "__FLT_MAX__ __FLT_MIN__ __FLT_EPSILON__ __DBL_MAX__ __DBL_MIN__ \
+    __DBL_EPSILON__ __INT_MAX__ __LONG_LONG_MAX__ __builtin_inff __builtin_inf __builtin_huge_valf \
+    __builtin_huge_val __builtin_memcpy __builtin_memset";
+
 /// The standard header that a global name, in use under nvcc without an include, comes from.
 pub fn header_of(name: &str) -> Option<&'static str> {
     let is_sized = |name: &str| {
@@ -28,9 +37,14 @@ pub fn header_of(name: &str) -> Option<&'static str> {
         "uint" | "ushort" | "ulong" | "ssize_t" | "RAND_MAX" | "EXIT_SUCCESS" | "EXIT_FAILURE" => {
             "stdlib.h"
         }
-        "cudaGridDependencySynchronize" | "cudaTriggerProgrammaticLaunchCompletion" => {
-            "cuda_device_runtime_api.h"
+        _ if name.starts_with("u_") => return types::named(name).map(|_| "stdlib.h"),
+        _ if name.starts_with("cufft") => return types::named(name).map(|_| "cufft.h"),
+        _ if name.starts_with("__") => {
+            return listed(GNU_NAMES, name).then_some("cuda-inline-gnu.h");
         }
+        "cudaGridDependencySynchronize"
+        | "cudaTriggerProgrammaticLaunchCompletion"
+        | "cudaGraphSetConditional" => "cuda-inline-device-runtime.h",
         "offsetof" | "max_align_t" | "nullptr_t" => "stddef.h",
         "INFINITY" | "NAN" | "HUGE_VAL" | "HUGE_VALF" | "MAXFLOAT" | "M_E" | "M_LOG2E"
         | "M_LOG10E" | "M_LN2" | "M_LN10" | "M_PI" | "M_PI_2" | "M_PI_4" | "M_1_PI" | "M_2_PI"
@@ -83,6 +97,7 @@ pub fn header_of_std(name: &str) -> Option<&'static str> {
         "memcpy" | "memset" => "cstring",
         "malloc" | "free" => "cstdlib",
         _ if name.starts_with("is_") || listed(TYPE_TRAITS, trait_name) => "type_traits",
+        _ if listed(OPERATOR_OBJECTS, name) => "functional",
         _ if is_math_function(name) => "cmath",
         _ if header_of(name) == Some("stdint.h") => "cstdint",
         _ => return None,
@@ -133,6 +148,11 @@ pub fn is_device_namespace(name: &str) -> bool {
         name,
         "cuda" | "cub" | "nv" | "nvcuda" | "wmma" | "cooperative_groups" | "__cuda_inline"
     )
+}
+
+/// Whether it is the namespace of a well-known library whose headers are left out.
+pub fn is_host_namespace(name: &str) -> bool {
+    matches!(name, "at" | "c10" | "torch" | "thrust")
 }
 
 /// Whether a declaration outside any function may use this name on the device.

@@ -48,8 +48,14 @@ fn scalar(name: &str) -> Option<Scalar> {
         "int64_t" | "int_least64_t" | "int_fast64_t" | "intmax_t" | "intptr_t" => LongLong,
         "uint64_t" | "uint_least64_t" | "uint_fast64_t" | "uintmax_t" | "uintptr_t"
         | "CUdeviceptr" => UnsignedLongLong,
+        "u_char" | "u_int8_t" => UnsignedChar,
+        "u_short" | "u_int16_t" => UnsignedShort,
+        "u_int" | "u_int32_t" => UnsignedInt,
+        "u_int64_t" | "cudaGraphConditionalHandle" => UnsignedLongLong,
+        "cufftReal" => Float,
+        "cufftDoubleReal" => Double,
         "clock_t" => Long,
-        "ulong" => UnsignedLong,
+        "ulong" | "u_long" => UnsignedLong,
         "__int128_t" => Int128,
         "__uint128_t" => UnsignedInt128,
         _ => return None,
@@ -63,8 +69,8 @@ fn library(name: &str) -> Option<Library> {
         .filter(|_| name.starts_with("curand"));
     let (name, kind, size, align) = match state.unwrap_or(name) {
         "dim3" => ("dim3", Vector, 12, 4),
-        "cuComplex" | "cuFloatComplex" => return library("float2"),
-        "cuDoubleComplex" => return library("double2"),
+        "cuComplex" | "cuFloatComplex" | "cufftComplex" => return library("float2"),
+        "cuDoubleComplex" | "cufftDoubleComplex" => return library("double2"),
         "__half" | "half" | "__nv_half" | "nv_half" => ("__half", Narrow, 2, 2),
         "__half2" | "half2" | "__nv_half2" | "nv_half2" => ("__half2", Narrow, 4, 4),
         "__nv_bfloat16" | "nv_bfloat16" => ("__nv_bfloat16", Narrow, 2, 2),

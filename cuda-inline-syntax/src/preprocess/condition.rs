@@ -142,7 +142,7 @@ enum Term {
 }
 
 fn terms(tokens: &[Token], symbols: &Symbols) -> Outcome<Vec<Term>> {
-    let term = |token: &Token| {
+    let term = |(at, token): (usize, &Token)| {
         let text = symbols.text(token.symbol);
         Ok(match token.kind {
             Kind::Number => {
@@ -158,6 +158,10 @@ fn terms(tokens: &[Token], symbols: &Symbols) -> Outcome<Vec<Term>> {
                 ))
             }
             Kind::Character => Term::Known(Value::of_character(text)?),
+            Kind::Word if text.starts_with("__has_") => {
+                let feature = tokens.get(at + 2).map_or("", |it| symbols.text(it.symbol));
+                Term::Known(Value::truth(headers::has(text, feature)))
+            }
             Kind::Word => match TargetMacro::named(text) {
                 Some(name) => Term::Target(name),
                 None => Term::Known(
@@ -167,7 +171,7 @@ fn terms(tokens: &[Token], symbols: &Symbols) -> Outcome<Vec<Term>> {
             Kind::String | Kind::Punctuation => Term::Operator,
         })
     };
-    tokens.iter().map(term).collect()
+    tokens.iter().enumerate().map(term).collect()
 }
 
 struct Condition<'a> {
@@ -188,7 +192,7 @@ impl Condition<'_> {
     }
 
     /// Skips the arguments of `__has_attribute(…)` and its kin, or of a macro from a header that
-    /// is not read. Either counts as 0.
+    /// is not read.
     fn skip_arguments(&mut self) {
         let mut depth = 0;
         while self.at < self.tokens.len() && (depth > 0 || self.peek(0).symbol == sym::OPEN_PAREN) {

@@ -75,8 +75,8 @@ impl Preprocessor<'_> {
     pub(super) fn define(&mut self, tokens: &[Token]) -> Outcome<Symbol> {
         match tokens {
             [name, rest @ ..] if name.kind == Kind::Word && name.symbol != sym::DEFINED => {
-                // Under `#ifdef __NVCC__` such a macro marks device code, and under NVRTC, which
-                // needs no mark, it is empty. The parser still needs to see the mark.
+                // Such a macro marks device code under nvcc, and may be empty under NVRTC, which
+                // needs no mark. The parser still needs to see the mark.
                 let lost_mark = self.findings.device_marks.has(name.symbol)
                     && rest.iter().all(|token| {
                         matches!(token.symbol, sym::INLINE | sym::STATIC | sym::CONSTEXPR)

@@ -38,7 +38,7 @@ pub struct Findings {
     /// The headers whose macros conditions use.
     pub implied_headers: BTreeSet<&'static str>,
     /// The macros that some branch defines as `__device__`, perhaps with other specifiers.
-    device_marks: BySymbol<bool>,
+    pub device_marks: BySymbol<bool>,
     /// The targets on which each condition holds.
     conditions: HashMap<Vec<Symbol>, Targets>,
 }

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::dialect::respell;
 use crate::source::{Directive, Header, Source, Sources, header_name};
-use crate::symbol::{Symbols, sym};
+use crate::symbol::{BySymbol, Symbols, sym};
 use crate::token::Offset;
 
 /// The changes to all the files.
@@ -79,15 +80,26 @@ pub fn removable(source: &Source, symbols: &Symbols, extent: &Range<Offset>) -> 
 }
 
 impl Edits {
-    pub fn apply(&mut self, sources: &Sources, symbols: &Symbols) -> Vec<Edited> {
+    pub fn apply(
+        &mut self,
+        sources: &Sources,
+        symbols: &Symbols,
+        device_marks: &BySymbol<bool>,
+    ) -> Vec<Edited> {
         self.blanks.sort_by_key(|blank| (blank.start, blank.end));
         self.blanks.dedup();
         (0..sources.files.len())
-            .map(|file| self.apply_to(sources, symbols, &sources.files[file]))
+            .map(|file| self.apply_to(sources, symbols, device_marks, &sources.files[file]))
             .collect()
     }
 
-    fn apply_to(&self, sources: &Sources, symbols: &Symbols, source: &Source) -> Edited {
+    fn apply_to(
+        &self,
+        sources: &Sources,
+        symbols: &Symbols,
+        device_marks: &BySymbol<bool>,
+        source: &Source,
+    ) -> Edited {
         let mut bytes = source.text.replace('\0', " ").into_bytes();
         let local = |range: &Range<Offset>| {
             (range.start - source.base) as usize..(range.end - source.base) as usize
@@ -101,7 +113,7 @@ impl Edits {
                 .for_each(|part| blank(&mut bytes[local(part)]));
         }
 
-        respell(source, &mut bytes);
+        respell(source, device_marks, &mut bytes);
 
         // Each blanks a range and writes its text at the start, in place if there is room.
         let mut replacements: Vec<(Range<Offset>, String)> = source
@@ -182,32 +194,6 @@ impl Edits {
             text,
             base: source.base,
             shifts,
-        }
-    }
-}
-
-/// Rewrites, in place, the keywords that nvcc has and NVRTC lacks.
-fn respell(source: &Source, bytes: &mut [u8]) {
-    let (tokens, mut at) = (&*source.tokens, 0);
-    while at < tokens.len() {
-        let token = &tokens[at];
-        at += 1;
-        let standard: &[u8] = match token.symbol {
-            sym::EXTENSION | sym::REGISTER => b"",
-            sym::GNU_ASM | sym::GNU_ASM_SHORT => b"asm",
-            sym::GNU_VOLATILE => b"volatile",
-            _ => continue,
-        };
-        let before = &tokens[at.saturating_sub(3)..at - 1];
-        let is_macro_name = !token.starts_line
-            && before
-                .iter()
-                .any(|token| matches!(token.symbol, sym::HASH | sym::DEFINED));
-        let word =
-            &mut bytes[(token.start - source.base) as usize..(token.end - source.base) as usize];
-        if !is_macro_name && word[0] != b' ' && !word.contains(&b'\n') {
-            word.fill(b' ');
-            word[..standard.len()].copy_from_slice(standard);
         }
     }
 }

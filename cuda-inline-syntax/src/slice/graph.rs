@@ -114,6 +114,25 @@ impl Graph {
                 from.extend((item.is_implicit && !is_surely_host()).then(|| self.implicit()));
                 from.extend((item.kind == ItemKind::Record).then(|| self.records()));
             }
+            // A library's operators and overloads must not go missing from under its types.
+            (_, None)
+                if matches!(item.kind, ItemKind::ConstexprFunction(_))
+                    && host.is_in_library(node)
+                    && !host.is_direct[index] =>
+            {
+                if item.is_implicit {
+                    let names = node
+                        .mentions
+                        .names
+                        .iter()
+                        .filter(|&&name| host.names.has(name));
+                    let declarations = names.filter_map(|&name| nodes.named.all(name).first());
+                    from.extend(declarations.filter(|&&it| nodes.kind(it) == ItemKind::Record));
+                } else {
+                    let overloaded = item.names.iter().filter(|&&name| !host.names.has(name));
+                    from.extend(overloaded.map(|&name| self.name(name)));
+                }
+            }
             _ => {}
         }
         from.into_iter()

@@ -3,7 +3,9 @@
 //! The headers that host code uses are not read, so this goes by names. A wrong guess is harmless
 //! where it matters: what device code really names is kept whatever is decided here.
 
-use super::node::{Nodes, own_spans};
+use std::collections::HashSet;
+
+use super::node::{Node, Nodes, own_spans};
 use crate::library::names;
 use crate::model::Entity;
 use crate::parse::ItemKind;
@@ -17,6 +19,14 @@ pub struct HostOnly {
     pub selectors: Vec<Option<Selector>>,
     /// Whether a node uses a host library itself, which is surer than using what may.
     pub is_direct: Vec<bool>,
+    library_files: HashSet<usize>,
+}
+
+impl HostOnly {
+    /// Whether it stands in a header of a library that knows nothing of CUDA.
+    pub fn is_in_library(&self, node: &Node) -> bool {
+        self.library_files.contains(&node.file)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,6 +45,11 @@ pub fn find(nodes: &Nodes, has_host_headers: bool) -> HostOnly {
         names: BySymbol::default(),
         selectors: vec![None; count],
         is_direct: vec![false; count],
+        library_files: if has_host_headers {
+            library_files(nodes)
+        } else {
+            HashSet::new()
+        },
     };
     let mut users: BySymbol<Vec<usize>> = BySymbol::default();
     let mut device_meanings: BySymbol<usize> = BySymbol::default();
@@ -52,6 +67,7 @@ pub fn find(nodes: &Nodes, has_host_headers: bool) -> HostOnly {
             | ItemKind::HostVariable
             | ItemKind::Instantiation
             | ItemKind::Unparsed => true,
+            _ if host.is_in_library(node) && is_library_code(nodes, node) => true,
             // With no host header, an unknown name in the root text is a typo for the compiler to
             // find.
             _ => uses_host_library(nodes, index, &declared, has_host_headers || node.file != 0),
@@ -123,6 +139,40 @@ pub fn find(nodes: &Nodes, has_host_headers: bool) -> HostOnly {
         }
     }
     host
+}
+
+/// The included files that have host functions and no device code.
+fn library_files(nodes: &Nodes) -> HashSet<usize> {
+    let files_with = |kinds: &[ItemKind]| -> HashSet<usize> {
+        let matching = nodes
+            .list
+            .iter()
+            .filter(|node| kinds.contains(&node.item.kind));
+        matching.map(|node| node.file).collect()
+    };
+    let device_code = [
+        ItemKind::Kernel,
+        ItemKind::DeviceFunction,
+        ItemKind::DeviceVariable,
+    ];
+    let mut files = &files_with(&[ItemKind::HostFunction]) - &files_with(&device_code);
+    files.remove(&0);
+    files
+}
+
+/// Whether it is more than plain data. A library's templates and `constexpr` classes lean on the
+/// standard library in ways that their names do not show.
+fn is_library_code(nodes: &Nodes, node: &Node) -> bool {
+    let first = nodes.model.stream.symbol(node.item.span.start);
+    let has_code = || {
+        let mut kinds = node.item.members.iter().map(|member| member.kind);
+        kinds.any(|kind| matches!(kind, ItemKind::ConstexprFunction(_)))
+    };
+    node.owner.is_none()
+        && match node.item.kind {
+            ItemKind::Record => first == sym::TEMPLATE || has_code(),
+            _ => first == sym::STATIC_ASSERT,
+        }
 }
 
 /// Whether `user` means a declaration of this kind by `name`, and not a local of its own.

@@ -1,5 +1,7 @@
 //! What stays in the text.
 
+use std::collections::HashMap;
+
 use super::chunk::Group;
 use super::graph::Graph;
 use super::host::HostOnly;
@@ -33,11 +35,29 @@ pub fn kept(
         }
     }
     let roots = (0..nodes.list.len()).filter(|&node| is_root(nodes, host, node));
-    graph.reachable(
-        roots
-            .chain(outside.iter().copied())
-            .chain([graph.implicit(), graph.records()]),
-    )
+    let pending = roots
+        .chain(outside.iter().copied())
+        .chain([graph.implicit(), graph.records()]);
+    reached(nodes, &graph, pending.collect())
+}
+
+/// What `pending` leads to. A member that is reached by its name counts only once its record is,
+/// or else any `value` would bring in what every class with such a member uses.
+fn reached(nodes: &Nodes, graph: &Graph, mut pending: Vec<usize>) -> Vec<bool> {
+    let mut is_reached = vec![false; graph.edges.len()];
+    let mut waiting: HashMap<usize, Vec<usize>> = HashMap::new();
+    while let Some(vertex) = pending.pop() {
+        match nodes.list.get(vertex).and_then(|node| node.owner) {
+            Some(owner) if !is_reached[owner] => waiting.entry(owner).or_default().push(vertex),
+            _ if is_reached[vertex] => {}
+            _ => {
+                is_reached[vertex] = true;
+                pending.extend_from_slice(&graph.edges[vertex]);
+                pending.extend(waiting.remove(&vertex).unwrap_or_default());
+            }
+        }
+    }
+    is_reached
 }
 
 /// Whether it is kept even if nothing uses it.

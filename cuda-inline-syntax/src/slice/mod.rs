@@ -2,6 +2,7 @@
 //! what is always there.
 
 mod chunk;
+mod dialect;
 mod edit;
 mod graph;
 mod host;
@@ -21,6 +22,7 @@ use crate::model::Model;
 use crate::preprocess::Findings;
 use crate::read::Reading;
 use crate::source::Sources;
+use crate::symbol::Symbol;
 use crate::{Chunk, File};
 
 pub struct Slices {
@@ -31,6 +33,7 @@ pub struct Slices {
     pub graph: Graph,
     /// By node.
     pub chunk_of: Vec<Option<usize>>,
+    pub host_libraries: Vec<Option<Symbol>>,
     /// By vertex.
     pub is_kept: Vec<bool>,
     pub reaches_mutable_state: Vec<bool>,
@@ -60,7 +63,11 @@ pub fn slice(
     let groups = chunk::groups(&nodes);
     let outside = keep::outside_uses(&nodes, &host, &graph, sources, findings, &groups, readings);
     let is_kept = keep::kept(&nodes, &host, &graph, &groups, &outside);
-    let edited = removal::edits(&nodes, &groups, &is_kept).apply(sources, &model.symbols);
+    let edited = removal::edits(&nodes, &groups, &is_kept).apply(
+        sources,
+        &model.symbols,
+        &findings.device_marks,
+    );
 
     let optional: Vec<_> = groups
         .iter()
@@ -81,6 +88,7 @@ pub fn slice(
         chunks,
         always_needed,
         chunk_of,
+        host_libraries: needs::host_libraries(&nodes),
         implied_headers: needs::headers(&nodes, &graph, &is_kept, findings),
         reaches_mutable_state: needs::mutable_state(&nodes, &graph, readings),
         uses_device_runtime: needs::device_runtime(&nodes, &graph),

@@ -8,7 +8,7 @@ use crate::library::names;
 use crate::parse::ItemKind;
 use crate::preprocess::Findings;
 use crate::read::Reading;
-use crate::symbol::Symbol;
+use crate::symbol::{Symbol, sym};
 
 /// The vertices that lead to a variable that outlives a launch and that device code can change.
 pub fn mutable_state(nodes: &Nodes, graph: &Graph, readings: &[Reading]) -> Vec<bool> {
@@ -44,6 +44,23 @@ pub fn device_runtime(nodes: &Nodes, graph: &Graph) -> Vec<bool> {
     }))
 }
 
+/// For each kernel of an included file, the left-out library that it names, if any. In the root
+/// text that is a mistake, for the compiler to report.
+pub fn host_libraries(nodes: &Nodes) -> Vec<Option<Symbol>> {
+    let namespaces = nodes.model.scopes.iter().filter_map(|it| it.path.last());
+    let declared: BTreeSet<&str> = namespaces.map(String::as_str).collect();
+    let is_left_out = |&name: &Symbol| {
+        names::is_host_namespace(nodes.text(name)) && !declared.contains(nodes.text(name))
+    };
+    let library = |node: &Node| match node.item.kind {
+        ItemKind::Kernel if node.file != 0 => {
+            node.mentions.qualifiers.iter().copied().find(is_left_out)
+        }
+        _ => None,
+    };
+    nodes.list.iter().map(library).collect()
+}
+
 fn matching(nodes: &Nodes, test: impl Fn(&Node) -> bool) -> Vec<usize> {
     (0..nodes.list.len())
         .filter(|&index| test(&nodes.list[index]))
@@ -72,6 +89,11 @@ pub fn headers(
             .into_iter()
             .filter_map(|name| names::header_of_std(nodes.text(name))),
     );
+    let opens_std = nodes.list.iter().any(|node| {
+        let tokens = nodes.model.stream.slice(node.item.span);
+        node.item.kind == ItemKind::Statement
+            && matches!(tokens, [_, keyword, name, _] if (keyword.symbol, name.symbol) == (sym::NAMESPACE, sym::STD))
+    });
     for name in (0..nodes.model.symbols.count() as Symbol).filter(|&name| is_kept[graph.name(name)])
     {
         let is_users = nodes.named.all(name).iter().any(|&node| is_kept[node])
@@ -79,6 +101,9 @@ pub fn headers(
             || findings.tunable.contains(&name);
         if !is_users {
             headers.extend(names::header_of(nodes.text(name)));
+            if opens_std && !names::is_builtin_function(nodes.text(name)) {
+                headers.extend(names::header_of_std(nodes.text(name)));
+            }
             headers.extend(
                 names::toolkit_header_of(nodes.text(name))
                     .filter(|_| !findings.skipped_includes.is_empty()),

@@ -201,7 +201,7 @@ fn what_device_code_uses_is_kept_without_its_mark() {
     confirm_slices(&unit, "sm_90", &[]);
 
     let unit = read_file(
-        "#ifdef __NVCC__\n#define HD __host__ __device__ inline\n#else\n#define HD inline\n#endif
+        "#ifndef __CUDACC_RTC__\n#define HD __host__ __device__ inline\n#else\n#define HD inline\n#endif
          struct V { float x; HD V(float x) : x(x) {} HD V operator-() const { return -x; } };
          __global__ void k(V* v) { *v = -V(1); }",
     );
@@ -266,18 +266,6 @@ fn headers_are_implied_by_use_alone() {
 }
 
 #[test]
-fn nvccs_dialect_compiles() {
-    let unit = read(
-        "#define FENCE __asm__ __volatile__(\"membar.gl;\")
-         __global__ void k(int* out) {
-           register int i = 1; FENCE; __asm(\"\"); cudaGridDependencySynchronize(); *out = i;
-         }",
-    );
-    confirm_slices(&unit, "sm_90", &[]);
-    confirm_slices(&unit, "sm_90", &["-rdc=true"]);
-}
-
-#[test]
 fn what_is_mentioned_later_is_kept() {
     let files = [(
         "k.cu",
@@ -294,4 +282,51 @@ fn what_is_mentioned_later_is_kept() {
         unit.files[1].text.trim(),
         "constexpr int wanted = 1, also = 2;"
     );
+}
+
+/// In the manner of a header-only library for the host, such as fmt.
+const HOST_LIBRARY: &str = "
+#include <string>
+namespace lib {
+inline int width(char c) { return 1; }
+template <class T> struct mapper { static int map(int); };
+struct text { constexpr text() : length(lib_strlen(\"\")) {} int length; };
+constexpr bool operator==(text a, text b) { return a.length == b.length; }
+static_assert(sizeof(decltype(mapper<int>::map(1))) == 4);
+struct options { std::string name; using type = decltype(mapper<char>::map(1)); };
+template <class T> struct box { T held; };
+template <class T> constexpr T operator-(box<T> it) { return -it.held; }
+constexpr int depth(...) { return 0; }
+template <class T> constexpr int depth(box<T>) { return 1; }
+struct Plain { int count; void print(); };
+}
+";
+
+#[test]
+fn of_a_host_library_only_plain_data_and_what_kernels_name_is_compiled() {
+    let kernel = "#include \"lib.h\"
+        template <class T> struct Same { typedef T type; };
+        __global__ void k(lib::box<int> it, Same<int>::type* out) {
+            static_assert(lib::depth(lib::box<int>{}) == 1);
+            int text = -it;
+            *out = text;
+        }";
+    let files = [("k.cu", kernel), ("lib.h", HOST_LIBRARY)];
+    let unit = read_with(input("#include \"k.cu\""), &files);
+    confirm(&unit);
+    confirm_slices(&unit, "sm_90", &[]);
+    assert!(unit.records[record(&unit, "Plain")].is_kept);
+    assert!(!unit.records[record(&unit, "mapper")].is_kept);
+}
+
+#[test]
+fn a_kernel_that_leans_on_a_host_library_is_told_from_its_neighbours() {
+    let unit = read_file(
+        "#include <torch/extension.h>
+         namespace thrust { struct own {}; }
+         __global__ void halves(at::Half* x) {}
+         __global__ void floats(float* x, thrust::own) { int at = 0; x[at] = 1; }",
+    );
+    let libraries = unit.kernels.iter().map(|it| it.host_library.as_deref());
+    assert_eq!(libraries.collect::<Vec<_>>(), [Some("at"), None]);
 }

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod declarations;
+mod dialect;
 mod files;
 mod host_code;
 mod nvrtc;

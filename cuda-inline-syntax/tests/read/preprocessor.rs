@@ -84,9 +84,17 @@ fn conditions_agree_with_nvrtc() {
             true,
         ),
         (
-            "defined(__NVCC__) || defined(__GNUC__) || defined(__HIPCC__)",
+            "defined(__GNUC__) || defined(__clang__) || defined(__HIPCC__)",
             false,
         ),
+        ("defined(__NVCC__) && __NVCC__", true),
+        ("defined(__linux__)", cfg!(target_os = "linux")),
+        ("__has_feature(cxx_relaxed_constexpr)", true),
+        (
+            "__has_cpp_attribute(nodiscard) && __has_attribute(__packed__) && __has_attribute(aligned)",
+            true,
+        ),
+        ("__has_feature(address_sanitizer)", false),
         ("defined(__device__) && defined(__has_include)", true),
         (
             "__has_include(<cuda_fp16.h>) && !__has_include(<vector>) && !__has_include(\"absent.h\")",

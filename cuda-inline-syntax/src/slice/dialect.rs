@@ -1,0 +1,71 @@
+//! Rewriting, in place, what nvcc takes and NVRTC does not.
+
+use crate::source::Source;
+use crate::symbol::{BySymbol, Symbol, sym};
+use crate::token::Token;
+
+/// `device_marks` are the macros that stand for `__device__`.
+pub fn respell(source: &Source, device_marks: &BySymbol<bool>, bytes: &mut [u8]) {
+    let mut write = |token: &Token, text: &[u8]| {
+        let word =
+            &mut bytes[(token.start - source.base) as usize..(token.end - source.base) as usize];
+        if word[0] != b' ' && !word.contains(&b'\n') {
+            word.fill(b' ');
+            word[..text.len()].copy_from_slice(text);
+        }
+    };
+    let is_mark =
+        |symbol: Symbol| matches!(symbol, sym::DEVICE | sym::HOST) || device_marks.has(symbol);
+    let (tokens, mut at) = (&*source.tokens, 0);
+    while at < tokens.len() {
+        let (token, before) = (&tokens[at], &tokens[at.saturating_sub(2)..at]);
+        at += 1;
+        let is_macro_name = || {
+            let introduces = |token: &Token| matches!(token.symbol, sym::HASH | sym::DEFINED);
+            !token.starts_line && before.iter().any(introduces)
+        };
+        match token.symbol {
+            sym::EXTENSION | sym::REGISTER if !is_macro_name() => write(token, b""),
+            sym::GNU_ASM | sym::GNU_ASM_SHORT if !is_macro_name() => write(token, b"asm"),
+            sym::GNU_VOLATILE if !is_macro_name() => write(token, b"volatile"),
+            // Defining these would also change how the toolkit's headers read, so the user's text
+            // tests another macro that is always 1.
+            sym::NVCC | sym::LINUX if is_implied(token.symbol) && !is_being_set(before) => {
+                write(token, b"__STDC__")
+            }
+            // NVRTC refuses `__device__` on a lambda, where it means nothing anyway.
+            sym::CLOSE_BRACKET | sym::CLOSE_PAREN
+                if at < tokens.len() && is_mark(tokens[at].symbol) =>
+            {
+                let marks = tokens[at..].iter().take_while(|it| is_mark(it.symbol));
+                let next = tokens.get(at + marks.clone().count());
+                // As in `#define LAMBDA [=] __device__`.
+                let follows_captures = token.symbol == sym::CLOSE_BRACKET
+                    && !tokens[at].starts_line
+                    && before
+                        .last()
+                        .is_some_and(|it| it.symbol != sym::CLOSE_BRACKET);
+                if follows_captures || next.is_some_and(|next| continues_lambda(next.symbol)) {
+                    marks.for_each(|mark| write(mark, b""));
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn is_implied(symbol: Symbol) -> bool {
+    symbol == sym::NVCC || cfg!(target_os = "linux")
+}
+
+fn is_being_set(before: &[Token]) -> bool {
+    matches!(before, [.., directive] if matches!(directive.symbol, sym::DEFINE | sym::UNDEF))
+}
+
+/// Whether it can follow `__device__` only in a lambda.
+fn continues_lambda(symbol: Symbol) -> bool {
+    matches!(
+        symbol,
+        sym::OPEN_PAREN | sym::OPEN_BRACE | sym::ARROW | sym::MUTABLE
+    )
+}
