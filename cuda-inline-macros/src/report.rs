@@ -8,7 +8,8 @@ use quote::{ToTokens, quote, quote_spanned};
 #[derive(Default)]
 pub struct Report {
     errors: Vec<syn::Error>,
-    warnings: Vec<(Span, String)>,
+    /// Each with the lint attributes that go on it.
+    warnings: Vec<(Span, String, TokenStream)>,
 }
 
 impl Report {
@@ -21,7 +22,14 @@ impl Report {
     }
 
     pub fn warning(&mut self, span: Span, message: impl Display) {
-        self.warnings.push((span, message.to_string()));
+        self.warnings
+            .push((span, message.to_string(), TokenStream::new()));
+    }
+
+    /// A warning about the machine and not the code, which `deny(warnings)` leaves a warning.
+    pub fn notice(&mut self, span: Span, message: impl Display) {
+        let level = quote!(#[warn(warnings, deprecated)]);
+        self.warnings.push((span, message.to_string(), level));
     }
 
     pub fn has_errors(&self) -> bool {
@@ -33,9 +41,10 @@ impl ToTokens for Report {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         tokens.extend(self.errors.iter().map(syn::Error::to_compile_error));
         // A stable macro cannot warn, but it can use a deprecated item at the right place.
-        for (span, message) in &self.warnings {
+        for (span, message, level) in &self.warnings {
             let used = quote_spanned!(*span=> cuda_warning);
             tokens.extend(quote! {
+                #level
                 const _: () = {
                     #[deprecated(note = #message)]
                     #[allow(non_upper_case_globals)]

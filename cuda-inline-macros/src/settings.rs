@@ -1,7 +1,7 @@
 //! The `#![…]` attributes at the top of a block, which `#[kernel(…)]` takes as arguments.
 
 use cuda_inline_compiler::Arch;
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
@@ -38,7 +38,7 @@ pub struct Instance {
     pub text: LitStr,
 }
 
-/// `name = value`, where the name is a C++ one, perhaps qualified.
+/// `name = value`, where the name is a C++ one, perhaps qualified or with template arguments.
 pub struct Named<T> {
     pub name: String,
     pub span: Span,
@@ -70,6 +70,9 @@ impl Settings {
             }
             rest = after;
         }
+        if let Some(error) = misplaced(rest) {
+            report.push(error);
+        }
         (settings, rest.iter().cloned().collect())
     }
 
@@ -85,7 +88,7 @@ impl Settings {
     /// Reads the parentheses after the name of a setting.
     pub fn parse(&mut self, name: &Ident, input: ParseStream) -> Result<()> {
         match name.to_string().as_str() {
-            "nvrtc" => self.flags.extend(list(input, string)?),
+            "nvrtc" => self.flags.extend(list(input, flag)?),
             "arch" => self.archs.extend(list(input, arch)?),
             "embed" => self.embed.extend(list(input, arch)?),
             "instance" => self.instances.extend(list(input, instance)?),
@@ -124,8 +127,27 @@ pub fn string(input: ParseStream) -> Result<LitStr> {
     input.parse()
 }
 
+fn flag(input: ParseStream) -> Result<LitStr> {
+    let flag = string(input)?;
+    let text = flag.value();
+    // What follows `-Xptxas` and the like is their value.
+    let has_second = [" -D", " -I", " -U", " --"]
+        .iter()
+        .any(|it| text.contains(it));
+    if has_second && !text.starts_with("-X") && !text.contains("-options") {
+        let message = "each flag is a string of its own, as in `nvrtc(\"-DA=1\", \"-DB=2\")`";
+        return Err(Error::new(flag.span(), message));
+    }
+    Ok(flag)
+}
+
 fn arch(input: ParseStream) -> Result<(Arch, Span)> {
-    let name: Ident = input.parse()?;
+    let name: Ident = input.parse().map_err(|error| {
+        Error::new(
+            error.span(),
+            "expected a name such as `sm_80`, without quotes",
+        )
+    })?;
     let arch = name
         .to_string()
         .parse()
@@ -135,25 +157,75 @@ fn arch(input: ParseStream) -> Result<(Arch, Span)> {
 
 /// `"text"` or `name = "text"`
 fn instance(input: ParseStream) -> Result<Instance> {
-    let name: Option<Ident> = input.parse()?;
-    if name.is_some() {
+    let is_named = input.peek2(Token![=]);
+    let name = is_named.then(|| input.parse()).transpose()?;
+    if is_named {
         input.parse::<Token![=]>()?;
     }
-    Ok(Instance {
+    let text = string(input).map_err(|error| {
+        Error::new(
+            error.span(),
+            "an instance is C++ in a string, such as `\"sum<float>\"`",
+        )
+    })?;
+    Ok(Instance { name, text })
+}
+
+/// `name = value`
+fn named<T: syn::parse::Parse>(input: ParseStream) -> Result<Named<T>> {
+    let (span, mut name) = (input.span(), String::new());
+    while !input.is_empty() && !input.peek(Token![=]) {
+        let token = input.parse::<TokenTree>()?.to_string();
+        let is_word = |c: char| c.is_alphanumeric() || c == '_';
+        if name.ends_with(is_word) && token.starts_with(is_word) {
+            name.push(' ');
+        }
+        name += token.trim_start_matches("r#");
+    }
+    input.parse::<Token![=]>()?;
+    Ok(Named {
         name,
-        text: input.parse()?,
+        span,
+        value: input.parse()?,
     })
 }
 
-fn named<T: syn::parse::Parse>(input: ParseStream) -> Result<Named<T>> {
-    let span = input.span();
-    let path =
-        Punctuated::<Ident, Token![::]>::parse_separated_nonempty_with(input, Ident::parse_any)?;
-    input.parse::<Token![=]>()?;
-    let parts: Vec<_> = path.iter().map(|part| part.unraw().to_string()).collect();
-    Ok(Named {
-        name: parts.join("::"),
-        span,
-        value: input.parse()?,
+/// What is neither C++ nor a setting, but that people write in a block.
+fn misplaced(body: &[TokenTree]) -> Option<Error> {
+    let is = |token: &TokenTree, text: &str| match token {
+        TokenTree::Group(_) => false,
+        other => other.to_string() == text,
+    };
+    let is_setting = |token: &TokenTree| match token {
+        TokenTree::Group(group) if group.delimiter() == Delimiter::Bracket => {
+            let first = group.stream().into_iter().next();
+            first.is_some_and(|first| NAMES.iter().any(|name| is(&first, name)))
+        }
+        _ => false,
+    };
+    if let Some(setting) = body
+        .windows(2)
+        .find(|pair| (is(&pair[0], "#") || is(&pair[0], "!")) && is_setting(&pair[1]))
+    {
+        let message = "a setting is written `#![…]`, at the top of the block, before any C++ or `///` comment";
+        return Some(Error::new(setting[1].span(), message));
+    }
+    let is_path = |token: &TokenTree| {
+        let text = syn::parse2::<LitStr>(token.clone().into()).map(|it| it.value());
+        text.is_ok_and(|text| {
+            [".cu", ".cuh", ".h"].iter().any(|end| text.ends_with(end))
+                && !text.contains(['#', '\n'])
+        })
+    };
+    match body {
+        [first, bang, _] if is(first, "include_str") && is(bang, "!") => Some(first),
+        [only] if is_path(only) => Some(only),
+        _ => None,
+    }
+    .map(|token| {
+        Error::new(
+            token.span(),
+            "a file is read with `cuda! { #include \"path\" }`",
+        )
     })
 }

@@ -51,6 +51,7 @@ impl Source {
                 .iter()
                 .map(|it| it.text.value())
                 .collect(),
+            types: settings.maps.iter().map(|it| it.name.clone()).collect(),
             mentions: settings
                 .shared_bytes
                 .iter()

@@ -16,6 +16,8 @@ pub struct Input {
     /// Kernel instances to resolve, such as `reduce<float, 256>` or `ns::step<float>(float4*,
     /// int)`.
     pub instances: Vec<String>,
+    /// Types to resolve, such as `Pair<float>`.
+    pub types: Vec<String>,
     /// Expressions that will be compiled after the text, so that what they name must be kept.
     pub mentions: Vec<String>,
 }

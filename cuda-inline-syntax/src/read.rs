@@ -15,7 +15,7 @@ use crate::{Input, Unit};
 pub struct Reading {
     pub targets: Targets,
     pub parsed: Parsed,
-    /// [`Input::instances`] and then [`Input::mentions`].
+    /// [`Input::instances`], [`Input::types`] and then [`Input::mentions`].
     pub trailers: Vec<Span>,
 }
 
@@ -36,14 +36,7 @@ pub fn read(input: &Input) -> Unit {
     } = reader;
     model.symbols = std::mem::take(&mut sources.symbols);
     let slices = slice(&model, &sources, &findings, &readings);
-    describe(
-        model,
-        sources,
-        findings,
-        &readings,
-        slices,
-        input.instances.len(),
-    )
+    describe(model, sources, findings, &readings, slices, input)
 }
 
 #[derive(Default)]

@@ -170,3 +170,26 @@ fn structs_come_from_blocks_and_headers() -> Result<()> {
     assert_eq!(points[0].x, 6.0);
     Ok(())
 }
+
+#[test]
+fn rusts_literals_and_usual_names_work() -> Result<()> {
+    #[kernel(launch_bounds(1_024), unsafe(grid = Grid::new(1, BLOCK)))]
+    fn last<const BLOCK: usize>(rows: &mut [[u32; 2usize]]) {
+        cuda! { if (threadIdx.x == BLOCK - 1) rows[0][1] = threadIdx.x; }
+    }
+    let mut rows = [[0; 2]];
+    last::<8>().emulate_call((&mut rows,))?;
+    assert_eq!(rows, [[0, 7]]);
+    Ok(())
+}
+
+#[test]
+fn a_checked_index_is_an_integer_too() -> Result<()> {
+    #[kernel(check_bounds(true))]
+    fn mark<I>(at: I, x: &mut [u32]) {
+        cuda! { x[at] = 1; }
+    }
+    mark::<u8>().compile("sm_90")?;
+    assert_fails(mark::<f32>().compile("sm_90"), &["integral"]);
+    Ok(())
+}

@@ -105,6 +105,32 @@ fn macro_rules_can_stamp_and_forward_blocks() -> Result<()> {
 }
 
 #[test]
+fn an_expression_from_macro_rules_stays_one_operand() -> Result<()> {
+    macro_rules! tripled {
+        ($value:expr) => {
+            cuda! { __global__ void triple(int* x) { *x = $value * 3; } }
+        };
+    }
+    tripled!(1 + 1);
+    let mut out = [0];
+    triple().emulate(one(), (&mut out,))?;
+    assert_eq!(out, [6]);
+    Ok(())
+}
+
+#[test]
+fn generated_generics_hide_no_type() -> Result<()> {
+    cuda! {
+        struct TaskArg { int id; };
+        __global__ void run(TaskArg first, TaskArg* task) { *task = first; }
+    }
+    let mut tasks = [TaskArg::default()];
+    run().emulate(one(), (TaskArg { id: 4 }, &mut tasks))?;
+    assert_eq!(tasks[0].id, 4);
+    Ok(())
+}
+
+#[test]
 fn arity_has_no_limit() -> Result<()> {
     cuda! { r#"
         #define TEN(p) int p##0, int p##1, int p##2, int p##3, int p##4, int p##5, int p##6, int p##7, int p##8, int p##9

@@ -34,3 +34,12 @@ fn a_kernel_that_is_compiled_out_says_what_it_needs() -> Result<()> {
     );
     Ok(())
 }
+
+#[test]
+fn a_kernel_that_needs_a_host_library_spares_the_others() -> cuda_inline::Result<()> {
+    cuda_inline::cuda! { #include "files/extension.cu" }
+    let mut x = [1.0];
+    clear_floats().emulate(one(), (&mut x,))?;
+    assert_eq!(x, [0.0]);
+    Ok(())
+}

@@ -9,6 +9,7 @@ mod compiling;
 mod driver;
 mod emulating;
 mod files;
+mod lints;
 mod mistakes;
 mod templates;
 mod types;

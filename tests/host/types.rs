@@ -121,3 +121,32 @@ fn blocks_share_a_type_through_map() -> Result<()> {
     assert_eq!(size_of_val(&Holder { v: Mine([0.0; 2]) }), 8);
     length().compile("sm_90").map(drop)
 }
+
+#[test]
+fn a_map_may_name_an_alias_or_one_instance() -> Result<()> {
+    mod first {
+        cuda_inline::cuda! {
+            struct Ints { int low, high; };
+            struct Scale { int factor; };
+        }
+    }
+    cuda! {
+        #![map(Range<int> = first::Ints, Scale = first::Scale)]
+        template <class T> struct Range { T low, high; };
+        typedef struct scale_s { int factor; } Scale;
+        __global__ void widths(Range<int> a, Range<float> b, Scale scale, int* out) {
+            *out = (a.high - a.low + b.high - b.low) * scale.factor;
+        }
+    }
+    let (a, b) = (
+        first::Ints { low: 1, high: 3 },
+        Range {
+            low: 2.0,
+            high: 5.0,
+        },
+    );
+    let mut out = [0];
+    widths().emulate(one(), (a, b, first::Scale { factor: 10 }, &mut out))?;
+    assert_eq!(out, [50]);
+    Ok(())
+}

@@ -40,7 +40,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// encoding = name [return-type] type*
+    // encoding = name [return-type] type*
     pub fn encoding(&mut self) -> Option<String> {
         let Name { text, arguments } = self.name()?;
         if self.rest.is_empty() {
@@ -63,7 +63,7 @@ impl<'a> Reader<'a> {
         Some(format!("{text}({})", list(&parameters)))
     }
 
-    /// type = built-in | substitution | compound-type
+    // type = built-in | substitution | compound-type
     pub fn ty(&mut self) -> Option<Type> {
         if let Some((_, name)) = BUILT_IN.iter().find(|(code, _)| self.eat(code)) {
             return Some(Type::named(*name));
@@ -78,8 +78,8 @@ impl<'a> Reader<'a> {
         Some(ty)
     }
 
-    /// compound-type = qualifiers type | (`P` | `R` | `O`) type | `A` [number] `_` type
-    ///               | `F` type type+ `E` | `M` type type | [`Dp`] `T` [number] `_` | name
+    // compound-type = qualifiers type | (`P` | `R` | `O`) type | `A` [number] `_` type
+    //               | `F` type type+ `E` | `M` type type | [`Dp`] `T` [number] `_` | name
     fn compound_type(&mut self) -> Option<Type> {
         let qualifiers = self.qualifiers();
         if !qualifiers.is_empty() {
@@ -113,15 +113,15 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// qualifiers = [`r`] [`V`] [`K`]
+    // qualifiers = [`r`] [`V`] [`K`]
     fn qualifiers(&mut self) -> String {
         let all = [("r", " __restrict__"), ("V", " volatile"), ("K", " const")];
         let present = all.map(|(code, word)| if self.eat(code) { word } else { "" });
         present.into_iter().rev().collect()
     }
 
-    /// name = `N` qualifiers [scope] (identifier | template-arguments)+ `E`
-    ///      | ([`St`] identifier | substitution) [template-arguments]
+    // name = `N` qualifiers [scope] (identifier | template-arguments)+ `E`
+    //      | ([`St`] identifier | substitution) [template-arguments]
     ///
     /// Records each prefix, but not the whole: that counts only where it is a type.
     fn name(&mut self) -> Option<Name> {
@@ -164,7 +164,7 @@ impl<'a> Reader<'a> {
         Some(())
     }
 
-    /// template-argument = `L` literal `E` | `J` template-argument* `E` | type
+    // template-argument = `L` literal `E` | `J` template-argument* `E` | type
     fn template_argument(&mut self) -> Option<Type> {
         if self.eat("L") {
             self.literal().map(Type::named)
@@ -176,7 +176,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// literal = type [`n`] number `E`
+    // literal = type [`n`] number `E`
     fn literal(&mut self) -> Option<String> {
         // A floating-point value is written as its bits, which would pass for a number.
         if self.rest.starts_with(['f', 'd', 'e']) {
@@ -194,7 +194,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// identifier = [`L`] length characters, where `L` marks internal linkage
+    // identifier = [`L`] length characters, where `L` marks internal linkage
     fn identifier(&mut self) -> Option<&'a str> {
         self.eat("L");
         let length = self.digits().parse().ok().filter(|&length| length > 0)?;
@@ -206,7 +206,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// substitution = `S` [base-36 number] `_`
+    // substitution = `S` [base-36 number] `_`
     fn substitution(&mut self) -> Option<Type> {
         self.eat("S").then_some(())?;
         let index = self.index(36)?;

@@ -82,8 +82,8 @@ impl Kernel<'_> {
                 .unwrap_or_default(),
             dependent_types,
             block: (
-                quote!(static BLOCK: ::cuda_inline::__private::Block = #block;),
-                quote!(BLOCK),
+                quote!(static __BLOCK: ::cuda_inline::__private::Block = #block;),
+                quote!(__BLOCK),
             ),
             index: 0,
         };

@@ -5,8 +5,8 @@
 
 use std::path::PathBuf;
 
-use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
 use syn::LitStr;
 use syn::parse::{Parse, ParseStream};
 
@@ -89,5 +89,23 @@ impl Parse for Loan {
             flags: strings()?,
             root_dirs: strings()?,
         })
+    }
+}
+
+/// Calls the macro that goes with the type `ty`, passing it `state`, after `earlier` others.
+///
+/// Nothing can tell whether there is one, and if not, all that rustc says is "cannot find macro"
+/// and the name. So the macro is called under a name that states the rule.
+pub fn request(ty: &syn::Path, kernel: &Ident, earlier: usize, state: TokenStream) -> TokenStream {
+    let last = &ty.segments.last().expect("a path has a segment").ident;
+    // Two of a kernel's types may have one name, in different modules.
+    let mark = "_".repeat(earlier);
+    let name = format_ident!(
+        "{last}{mark}_in_{kernel}_must_be_a_type_from_a_cuda_block_and_not_an_alias",
+        span = last.span().resolved_at(Span::call_site()),
+    );
+    quote! {
+        use #ty as #name;
+        #name! { #state }
     }
 }

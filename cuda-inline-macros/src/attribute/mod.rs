@@ -22,6 +22,7 @@ use crate::expand;
 use crate::report::Report;
 use crate::source::{self, Source};
 use crate::text::Text;
+use crate::types::generics::Generic;
 
 /// Reads what a lender passes on: the loans so far, the attribute's arguments and the function.
 pub fn resume(input: TokenStream) -> TokenStream {
@@ -55,7 +56,17 @@ fn stub(item: TokenStream) -> Option<TokenStream> {
         .skip_while(|token| token.to_string() != "fn")
         .skip(1);
     let name = syn::parse2(after_fn.next()?.into()).ok()?;
-    let items = expand::unusable(&quote!(pub), &name, &[], "it has an error", true);
+    let generics = |input: ParseStream| {
+        let generics: syn::Generics = input.parse()?;
+        input.parse::<TokenStream>()?;
+        Ok(generics
+            .params
+            .iter()
+            .filter_map(Generic::from_rust)
+            .collect())
+    };
+    let generics: Vec<_> = generics.parse2(after_fn.collect()).unwrap_or_default();
+    let items = expand::unusable(&quote!(pub), &name, &generics, "it has an error", true);
     let allow = expand::allow_lints();
     Some(quote!(#(#allow #items)*))
 }
@@ -100,7 +111,8 @@ fn try_expand(
                     "no C++ type has this name; use a struct under the name that its `cuda!` block gave it",
                 ));
             }
-            return Ok(quote!(#unknown! { #(#loans)* (#argument_tokens) #item }));
+            let state = quote!(#(#loans)* (#argument_tokens) #item);
+            return Ok(loan::request(unknown, &function.name, loans.len(), state));
         }
     }
 

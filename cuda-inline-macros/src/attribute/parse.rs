@@ -7,6 +7,7 @@ use syn::{
     Attribute, Error, Expr, Generics, Ident, LitBool, LitStr, Result, Token, Type, Visibility,
 };
 
+use super::signature::cpp_constant;
 use crate::settings::{self, Named, Settings, list};
 
 const OWN_ARGUMENTS: &str = "launch_bounds, cluster_dims, include, helpers, check_bounds, unsafe";
@@ -121,9 +122,9 @@ impl Arguments {
         let name = input.call(Ident::parse_any)?;
         let group = || Ok::<_, Error>(input.parse::<proc_macro2::Group>()?.stream());
         match name.to_string().as_str() {
-            "launch_bounds" | "cluster_dims" => {
-                self.qualifiers.push(format!("__{name}__({})", group()?))
-            }
+            "launch_bounds" | "cluster_dims" => self
+                .qualifiers
+                .push(format!("__{name}__({})", cpp_constant(group()?))),
             "include" => self.includes.extend(list(input, settings::string)?),
             "helpers" => self.helpers.push(group()?),
             "check_bounds" => self.check_bounds = Some(syn::parse2::<LitBool>(group()?)?.value),

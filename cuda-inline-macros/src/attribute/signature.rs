@@ -15,9 +15,11 @@ use crate::types::builtin::{self, NARROW, SCALARS};
 use crate::types::generics::Generic;
 
 /// What a Rust name cannot be in C++.
-const CPP_KEYWORDS: &str = "and auto bool case catch char class default delete do double explicit export float \
-    friend goto inline int long namespace new not operator or private protected public register short signed \
-    sizeof switch template this throw try typedef typename union unsigned using virtual void volatile xor";
+const CPP_KEYWORDS: &str = "alignas alignof and asm auto bitand bitor bool break case catch char class \
+    compl const constexpr continue decltype default delete do double else enum explicit export extern false \
+    float for friend goto if inline int long mutable namespace new noexcept not nullptr operator or private \
+    protected public register return short signed sizeof static struct switch template this throw true try \
+    typedef typeid typename union unsigned using virtual void volatile while xor";
 
 const FIXED_LAYOUT: &str = "declare a struct in a `cuda!` block and pass that";
 
@@ -46,6 +48,15 @@ pub fn cpp_instance(instance: &str) -> String {
                     .to_owned(),
             )
         })
+    })
+}
+
+/// A constant expression, with `1_024` and `4usize` as C++ writes them.
+pub fn cpp_constant(expression: impl ToTokens) -> String {
+    replace_words(&expression.to_token_stream().to_string(), |word| {
+        let is_number = word.starts_with(|first: char| first.is_ascii_digit());
+        let number = is_number.then(|| syn::parse_str::<syn::LitInt>(word).ok())??;
+        Some(number.base10_digits().to_owned())
     })
 }
 
@@ -98,25 +109,18 @@ impl Signature {
     }
 
     fn add_generic(&mut self, parameter: &GenericParam, unit: &Unit) -> Result<()> {
-        let (name, cpp, value) = match parameter {
-            GenericParam::Type(it) => (&it.ident, "class".to_owned(), None),
-            GenericParam::Const(it) => (
-                &it.ident,
-                self.spell(&it.ty, unit)?,
-                Some(it.ty.to_token_stream()),
-            ),
-            GenericParam::Lifetime(it) => {
-                return Err(Error::new_spanned(
-                    it,
-                    "a kernel has no lifetime parameters; leave them out",
-                ));
-            }
+        let generic = Generic::from_rust(parameter).ok_or_else(|| {
+            Error::new_spanned(
+                parameter,
+                "a kernel has no lifetime parameters; leave them out",
+            )
+        })?;
+        let cpp = match parameter {
+            GenericParam::Const(it) => self.spell(&it.ty, unit)?,
+            _ => "class".to_owned(),
         };
-        self.template.push(format!("{cpp} {name}"));
-        self.generics.push(Generic {
-            name: name.clone(),
-            value,
-        });
+        self.template.push(format!("{cpp} {}", generic.name));
+        self.generics.push(generic);
         Ok(())
     }
 
@@ -172,8 +176,7 @@ impl Signature {
         let remedy = match ungroup(ty) {
             Type::Path(path) if path.qself.is_none() => return self.spell_path(path, unit),
             Type::Array(array) => {
-                let (element, length) =
-                    (self.spell(&array.elem, unit)?, array.len.to_token_stream());
+                let (element, length) = (self.spell(&array.elem, unit)?, cpp_constant(&array.len));
                 return Ok(format!("::__cuda_inline::array<{element}, {length}>"));
             }
             Type::Ptr(_) => "use `Ptr<T>`, or a slice",
@@ -215,7 +218,7 @@ impl Signature {
             for argument in &given.args {
                 arguments.push(match argument {
                     GenericArgument::Type(ty) => self.spell(ty, unit)?,
-                    other => other.to_token_stream().to_string().replace(['{', '}'], ""),
+                    other => cpp_constant(other).replace(['{', '}'], ""),
                 });
             }
         }

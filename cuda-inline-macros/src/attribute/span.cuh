@@ -29,7 +29,9 @@ struct index {
 #else
     __device__ index(__I __i, int __line = 0, const char* __file = "")
 #endif
-        : value(+__i), is_signed(decltype(+__i)(-1) < decltype(+__i)(1)), line(__line), file(__file) {}
+        : value(+__i), is_signed(decltype(+__i)(-1) < decltype(+__i)(1)), line(__line), file(__file) {
+        static_assert(sizeof(""[__i]), "as without the check, only an integer is an index");
+    }
 };
 
 // Keeps the end, which for a path is the part that matters.

@@ -15,7 +15,7 @@ use crate::report::Report;
 use crate::settings::Settings;
 use crate::source::{Source, qualified};
 use crate::types::generics::{Generic, uses_value};
-use crate::types::{Scope, Types};
+use crate::types::{Scope, Types, can_be_mapped};
 
 /// A function that exists only to say why it cannot be used.
 pub struct Unusable {
@@ -86,15 +86,10 @@ impl<'a> Functions<'a> {
         }
 
         if !source.text.is_guessed && !report.has_errors() {
-            for map in settings
-                .maps
-                .iter()
-                .filter(|map| !functions.types.knows(&map.name))
-            {
-                report.error(
-                    map.span,
-                    format!("the block has no struct or enum named `{}`", map.name),
-                );
+            for (map, ty) in settings.maps.iter().zip(&unit.types) {
+                if !ty.as_ref().is_ok_and(can_be_mapped) {
+                    report.error(map.span, unmappable(unit, &map.name));
+                }
             }
             for it in settings
                 .shared_bytes
@@ -369,5 +364,16 @@ fn needs_no_host_library(kernel: &syntax::Kernel) -> Result<(), String> {
             "it uses `{name}::`, whose headers are for a host compiler"
         )),
         None => Ok(()),
+    }
+}
+
+fn unmappable(unit: &syntax::Unit, name: &str) -> String {
+    match unit
+        .records
+        .iter()
+        .any(|it| qualified(&it.name) == name && !it.template.is_empty())
+    {
+        true => format!("`{name}` is a template; map each instance, as in `{name}<float> = …`"),
+        false => format!("the block has no struct or enum named `{name}`"),
     }
 }

@@ -1,5 +1,6 @@
 //! Running NVRTC at build: to check a block, and to embed it.
 
+mod hint;
 mod relay;
 
 use std::collections::HashSet;
@@ -183,6 +184,6 @@ fn unchecked(mode: Check, why: &str, named: Option<Span>, report: &mut Report) {
             format!("CUDA_INLINE_CHECK is `required`, but the kernels cannot be checked: {why}"),
         );
     } else if !HAS_WARNED.swap(true, Ordering::Relaxed) {
-        report.warning(span, format!("kernel bodies are not checked in this build (CUDA_INLINE_CHECK=off silences this): {why}"));
+        report.notice(span, format!("kernel bodies are not checked in this build (CUDA_INLINE_CHECK=off silences this): {why}"));
     }
 }

@@ -7,6 +7,7 @@ use cuda_inline_compiler::{Arch, Diagnostic, Severity};
 use proc_macro2::Span;
 
 use super::Compiler;
+use super::hint::hint;
 use crate::report::Report;
 use crate::text::Location;
 
@@ -46,6 +47,11 @@ impl Relay<'_> {
             .iter()
             .filter(|it| is_error(it) == has_errors && !is_ours(it))
             .collect();
+        if shown.iter().any(|it| it.file.is_some()) {
+            // These are about the name expressions too, though they do not say so.
+            shown.retain(|it| it.file.is_some());
+        }
+        drop_misreading(&mut shown);
         if has_errors && shown.is_empty() {
             shown.extend(diagnostics.iter().find(|it| is_error(it)));
         }
@@ -130,6 +136,22 @@ impl Relay<'_> {
         ))
     }
 
+    /// The identifier that a diagnostic points at in the user's text.
+    fn word_at(&self, diagnostic: &Diagnostic) -> &str {
+        let word = || {
+            let file =
+                &self.compiler.source.unit.files[self.file_index(diagnostic.file.as_ref()?)?];
+            let line = file
+                .text
+                .lines()
+                .nth((diagnostic.line? as usize).checked_sub(1)?)?;
+            let rest = line.get(diagnostic.column? as usize..)?;
+            rest.split(|c: char| !c.is_alphanumeric() && c != '_')
+                .next()
+        };
+        word().unwrap_or_default()
+    }
+
     /// The file and line at the end of a note such as `instantiation of "…" at line 3 of name`.
     fn noted_place<'n>(&self, note: &'n str) -> Option<(&'n str, usize, usize)> {
         let (what, place) = note.rsplit_once(" at line ")?;
@@ -161,7 +183,16 @@ impl Relay<'_> {
 
     fn notes(&self, diagnostic: &Diagnostic) -> String {
         let mut notes = String::new();
-        for note in diagnostic.notes.iter().take(MOST_MESSAGES) {
+        // Each overload that was tried is listed, the built-in ones and our own among them.
+        let is_telling = |note: &&String| {
+            !note.contains("built-in operator") && !note.starts_with("/cuda-inline/prelude")
+        };
+        for note in diagnostic
+            .notes
+            .iter()
+            .filter(is_telling)
+            .take(MOST_MESSAGES)
+        {
             // The signature of a `#[kernel]` in C++ is nothing that its author wrote.
             if note.contains("__cuda_inline::size_type") {
                 let arguments = note
@@ -192,27 +223,9 @@ impl Relay<'_> {
                     ),
             };
         }
-        let has_slices = !self.block.support.is_empty();
-        let mentions = |part: &str| diagnostic.message.contains(part);
-        let hints = [
-            (
-                has_slices && (mentions("modifiable lvalue") || mentions("no operator \"=\"")),
-                "a `&[T]` cannot be written; to write a slice, declare it `&mut [T]`",
-            ),
-            (
-                mentions("span<") && mentions("has no member"),
-                "in C++ a slice has `size()`, `data()` and `[]`",
-            ),
-            (
-                mentions("undefined") && mentions("half"),
-                "half precision needs the header <cuda_fp16.h>",
-            ),
-            (
-                mentions("undefined") && mentions("bfloat16"),
-                "bfloat16 needs the header <cuda_bf16.h>",
-            ),
-        ];
-        for (_, hint) in hints.iter().filter(|(applies, _)| *applies) {
+        let is_attribute = !self.block.support.is_empty();
+        let said = format!("{}{notes}", diagnostic.message);
+        if let Some(hint) = hint(&said, self.word_at(diagnostic), is_attribute) {
             notes += &format!("\n{hint}");
         }
         let skipped = &self.compiler.source.unit.skipped_includes;
@@ -223,6 +236,28 @@ impl Relay<'_> {
             );
         }
         notes
+    }
+}
+
+/// If the type of a kernel's first parameter is unknown, `k(flaot* x)` reads as a variable and its
+/// initialiser. Of all that the compiler then says, only the unknown name is of use.
+fn drop_misreading(shown: &mut Vec<&Diagnostic>) {
+    let find = |part: &str, from: usize| {
+        Some(
+            from + shown[from..]
+                .iter()
+                .position(|it| it.message.contains(part))?,
+        )
+    };
+    let causes = ["is undefined", "must be a class or namespace name"];
+    if let Some(start) = find("\"__global__\" does not apply here", 0)
+        && let Some(cause) = causes
+            .iter()
+            .filter_map(|it| find(it, start.saturating_sub(2)))
+            .min()
+    {
+        shown.truncate(cause + 1);
+        shown.drain(start.min(cause)..cause);
     }
 }
 

@@ -104,12 +104,18 @@ impl Handle {
     /// The generic for each argument that is not passed by value, and the type of each argument.
     fn argument_types(&self) -> (Vec<Ident>, Vec<TokenStream>) {
         let mut generics: Vec<Ident> = Vec::new();
+        // A generic must not hide a type of the signature, or another generic.
+        let types = self.parameters.iter().map(Parameter::marker);
+        let in_scope: TokenStream = types
+            .chain(self.generics.iter().map(Generic::declaration))
+            .collect();
+        let taken = in_scope.to_string();
         let mut ty = |(position, parameter): (usize, &Parameter)| {
             if let Passing::Value(ty) = &parameter.passing {
                 return ty.clone();
             }
             let mut generic = ident(&format!("{}Arg", upper_camel(&parameter.name)));
-            if generics.contains(&generic) {
+            while generics.contains(&generic) || taken.contains(&generic.to_string()) {
                 generic = format_ident!("{generic}{position}");
             }
             generics.push(generic.clone());
@@ -181,18 +187,17 @@ impl Handle {
             .generics
             .iter()
             .map(|Generic { name, value }| match value {
-                Some(_) => quote!(arguments.value(#name);),
-                None => quote!(arguments.ty::<#name>();),
+                Some(_) => quote!(__arguments.value(#name);),
+                None => quote!(__arguments.ty::<#name>();),
             });
         let kernel = if self.generics.is_empty() {
-            quote!(DECLARED.plain())
+            quote!(__DECLARED.plain())
         } else {
             quote! {
-                DECLARED.instance(|arguments| {
-                    #[allow(unused_imports)]
+                __DECLARED.instance(|__arguments| {
                     use ::cuda_inline::__private::Foreign as _;
                     #(#arguments)*
-                    #(arguments.confirm(&#dependent_types);)*
+                    #(__arguments.confirm(&#dependent_types);)*
                 })
             }
         };
@@ -206,7 +211,7 @@ impl Handle {
             #[must_use]
             #visibility fn #function<#(#generics),*>() -> #handle where #bounds {
                 #items
-                static DECLARED: ::cuda_inline::__private::Declared = ::cuda_inline::__private::Declared::new(&#block, #index);
+                static __DECLARED: ::cuda_inline::__private::Declared = ::cuda_inline::__private::Declared::new(&#block, #index);
                 #name { kernel: #kernel, types: ::core::marker::PhantomData }
             }
         }

@@ -50,5 +50,5 @@ pub fn doc(comment: &str, otherwise: &str) -> TokenStream {
 
 /// What C++ names and comments would otherwise draw from rustc, clippy and rustdoc.
 pub fn allow_lints() -> TokenStream {
-    quote!(#[allow(dead_code, nonstandard_style, unreachable_pub, unused_imports, unused_macros, clippy::all, clippy::pedantic, clippy::nursery, rustdoc::all)])
+    quote!(#[allow(dead_code, nonstandard_style, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction, rustdoc::all)])
 }

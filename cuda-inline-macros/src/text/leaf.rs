@@ -70,7 +70,7 @@ pub fn flatten(tokens: TokenStream, leaves: &mut Vec<Leaf>) {
                     Delimiter::Brace => ("{", "}"),
                     Delimiter::Bracket => ("[", "]"),
                     Delimiter::None => {
-                        flatten(group.stream(), leaves);
+                        flatten_fragment(group.stream(), leaves);
                         continue;
                     }
                 };
@@ -96,6 +96,18 @@ pub fn flatten(tokens: TokenStream, leaves: &mut Vec<Leaf>) {
                 push(leaves, literal.to_string(), literal.span(), false, true)
             }
         }
+    }
+}
+
+/// What a `macro_rules!` passes as one `$x:expr` stays one operand, as it would in Rust.
+fn flatten_fragment(tokens: TokenStream, leaves: &mut Vec<Leaf>) {
+    let first = leaves.len();
+    flatten(tokens.clone(), leaves);
+    if let (Ok(syn::Expr::Binary(_)), [first, .., last]) =
+        (syn::parse2(tokens), &mut leaves[first..])
+    {
+        first.text.insert(0, '(');
+        last.text.push(')');
     }
 }
 

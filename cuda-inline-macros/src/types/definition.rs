@@ -275,7 +275,6 @@ fn impls(
         unsafe impl #generic ::cuda_inline::DeviceType for #ty #if_zeroable {
             #fingerprint
             fn describe() -> ::cuda_inline::__private::TypeInfo {
-                #[allow(unused_imports)]
                 use ::cuda_inline::__private::Foreign as _;
                 ::cuda_inline::__private::TypeInfo::generic::<Self>(#spelling, ::std::vec![#(#arguments),*], ::cuda_inline::__private::Shape::#shape)
             }

@@ -2,7 +2,7 @@
 
 use cuda_inline_syntax::{Argument, Scalar, TemplateParameter, TemplateParameterKind, Type, Unit};
 use proc_macro2::{Ident, TokenStream, TokenTree};
-use quote::quote;
+use quote::{ToTokens, quote};
 
 use super::builtin;
 use crate::names::ident;
@@ -58,6 +58,16 @@ impl Generic {
             })
         };
         template.iter().enumerate().map(generic).collect()
+    }
+
+    /// `None` for a lifetime.
+    pub fn from_rust(parameter: &syn::GenericParam) -> Option<Generic> {
+        let (name, value) = match parameter {
+            syn::GenericParam::Type(it) => (it.ident.clone(), None),
+            syn::GenericParam::Const(it) => (it.ident.clone(), Some(it.ty.to_token_stream())),
+            syn::GenericParam::Lifetime(_) => return None,
+        };
+        Some(Generic { name, value })
     }
 
     /// `T` or `const N: usize`.

@@ -38,15 +38,18 @@ pub fn assert_mapped(
         format!("the Rust type for `{name}` was generated from a struct with other fields");
     let fields = fingerprint(unit, layout).map(|fingerprint| {
         quote_spanned! {span=>
-            #[allow(unused_imports)]
-            use ::cuda_inline::__private::Foreign as _;
             if let ::core::option::Option::Some(other) = ::cuda_inline::__private::Probe::<#rust>::FINGERPRINT {
                 ::core::assert!(other == #fingerprint, #wrong_fields);
             }
         }
     });
+    // At the user's span this would draw their lints when it goes unused.
+    let import = quote!(
+        use ::cuda_inline::__private::Foreign as _;
+    );
     quote_spanned! {span=>
         const _: () = {
+            #import
             const fn is_plain_data<T: ::core::marker::Copy + ::cuda_inline::cudarc::driver::DeviceRepr>() {}
             is_plain_data::<#rust>();
             ::core::assert!(::core::mem::size_of::<#rust>() == #size, #wrong_size);

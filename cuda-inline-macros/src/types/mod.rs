@@ -279,21 +279,11 @@ impl<'a> Types<'a> {
 
     /// The index of the `#![map]` that names `ty`.
     fn map_of(&self, ty: &Type) -> Option<usize> {
-        if self.maps.is_empty()
-            || is_dependent(ty)
-            || !matches!(ty, Type::Record(..) | Type::Enum(_) | Type::Library(_))
-        {
-            return None;
-        }
-        let name = qualified(&self.name_of(ty));
-        self.maps.iter().position(|map| map.name == name)
+        let mut mapped = self.unit.types.iter();
+        mapped.position(|it| it.as_ref() == Ok(ty) && can_be_mapped(ty))
     }
+}
 
-    /// Whether some type of the block has this C++ name, or one that was asked for did.
-    pub fn knows(&self, name: &str) -> bool {
-        let named = |it: &Name| qualified(it) == name;
-        self.record_scopes.contains(name)
-            || self.unit.enums.iter().any(|it| named(&it.name))
-            || self.asserted.iter().any(|ty| named(&self.name_of(ty)))
-    }
+pub fn can_be_mapped(ty: &Type) -> bool {
+    matches!(ty, Type::Record(..) | Type::Enum(_) | Type::Library(_))
 }

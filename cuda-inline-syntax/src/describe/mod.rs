@@ -13,7 +13,7 @@ use crate::resolve::{Context, Memory, Resolver};
 use crate::slice::Slices;
 use crate::source::Sources;
 use crate::token::Span;
-use crate::{Enum, Enumerator, Field, Name, Record, Unit};
+use crate::{Enum, Enumerator, Field, Input, Name, Record, Unit};
 
 struct Describer<'a> {
     model: &'a Model,
@@ -28,7 +28,7 @@ pub fn describe(
     findings: Findings,
     readings: &[Reading],
     slices: Slices,
-    instance_count: usize,
+    input: &Input,
 ) -> Unit {
     let errors = sources.errors();
     let mut describer = Describer {
@@ -50,13 +50,18 @@ pub fn describe(
     let (kernels, candidates, kernel_nodes): (Vec<_>, Vec<_>, Vec<_>) =
         describer.kernels(readings).into_iter().collect();
     let (variables, variable_nodes) = describer.variables(readings).into_iter().unzip();
-    let instances = (readings.iter().take(1))
-        .flat_map(|first| {
-            first.trailers[..instance_count]
-                .iter()
-                .map(|&span| (span, Context::new(first.parsed.global_scope)))
-        })
+    let mut trailers = readings.iter().take(1).flat_map(|first| {
+        let global = Context::new(first.parsed.global_scope);
+        first
+            .trailers
+            .iter()
+            .map(move |&span| (span, global.clone()))
+    });
+    let instances = (trailers.by_ref().take(input.instances.len()))
         .map(|(span, global)| describer.resolver().instance(span, &global, &candidates))
+        .collect();
+    let types = (trailers.take(input.types.len()))
+        .map(|(span, global)| Ok(describer.resolver().type_id(span, &global)?.0))
         .collect();
     let memory = Mutex::new(describer.memory);
 
@@ -81,6 +86,7 @@ pub fn describe(
         always_needed: slices.always_needed,
         kernels,
         instances,
+        types,
         variables,
         records,
         enums,

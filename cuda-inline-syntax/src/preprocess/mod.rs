@@ -73,7 +73,7 @@ pub struct Expansion {
     pub pack_pragmas: Vec<(usize, String)>,
     /// The first `#error`, and how many forks came before it.
     pub refusal: Option<(Offset, String, usize)>,
-    /// [`Input::instances`] and then [`Input::mentions`], as if they followed the text.
+    /// [`Input::instances`], [`Input::types`] and then [`Input::mentions`], as if they followed the text.
     pub trailers: Vec<Vec<Token>>,
     /// Whether a limit cut it short.
     pub has_stopped: bool,
@@ -147,12 +147,16 @@ pub fn preprocess(
     };
     preprocessor.predefine(&input.macros);
     let tokens = preprocessor.run();
-    let trailers = (input.instances.iter().chain(&input.mentions))
-        .map(|text| {
-            let tokens = lex(text, 0, &mut preprocessor.sources.symbols).tokens;
-            preprocessor.expand_alone(&tokens)
-        })
-        .collect();
+    let trailers = (input
+        .instances
+        .iter()
+        .chain(&input.types)
+        .chain(&input.mentions))
+    .map(|text| {
+        let tokens = lex(text, 0, &mut preprocessor.sources.symbols).tokens;
+        preprocessor.expand_alone(&tokens)
+    })
+    .collect();
     let Preprocessor {
         forks,
         pack_pragmas,

@@ -23,7 +23,7 @@ impl Resolver<'_> {
         })
     }
 
-    pub(super) fn type_id(&mut self, span: Span, context: &Context) -> Outcome<Qualified> {
+    pub fn type_id(&mut self, span: Span, context: &Context) -> Outcome<Qualified> {
         match self.declared(span, context)? {
             (ty, None) => Ok(ty),
             (_, Some(name)) => Err(format!("`{}` is no part of a type", self.model.text(name))),

@@ -1,0 +1,25 @@
+//! The generated code, in a module that forbids what it can. Compiling it is the test.
+
+#![forbid(
+    unsafe_code,
+    unreachable_pub,
+    unused_imports,
+    unused_macros,
+    unused_qualifications
+)]
+#![deny(clippy::pedantic, clippy::nursery, clippy::exhaustive_structs)]
+
+use cuda_inline::{Grid, cuda, kernel};
+
+cuda! {
+    enum side { left, right };
+    struct point { float X; side type; };
+    namespace Detail { __constant__ point Origin; }
+    template <class t, int n> __global__ void Move(point by, t* points) {}
+    __global__ void unusable(int& reference) {}
+}
+
+#[kernel(unsafe(grid = Grid::covering(out.len()), requires(out.len() % N == 0)))]
+fn shift<T, const N: usize>(by: point, out: &mut [T]) {
+    cuda! { out[0] = by.X; }
+}

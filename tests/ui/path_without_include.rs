@@ -1,0 +1,3 @@
+cuda_inline::cuda! { "kernels/reduce.cu" }
+
+fn main() {}

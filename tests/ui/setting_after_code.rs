@@ -1,0 +1,7 @@
+cuda_inline::cuda! {
+    #include <cuda_fp16.h>
+    #![arch(sm_80)]
+    __global__ void k() {}
+}
+
+fn main() {}

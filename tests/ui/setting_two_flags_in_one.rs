@@ -1,0 +1,6 @@
+cuda_inline::cuda! {
+    #![nvrtc("-DROWS=4 -DCOLUMNS=8")]
+    __global__ void k() {}
+}
+
+fn main() {}
