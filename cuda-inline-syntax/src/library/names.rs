@@ -123,11 +123,13 @@ pub fn toolkit_header_of(name: &str) -> Option<&'static str> {
         .or(name.ends_with("Complex").then_some("cuComplex.h"))
 }
 
-fn is_math_function(name: &str) -> bool {
+/// Whether it is a function such as `sqrt`, as opposed to `sqrtf`.
+pub fn is_overloaded_math(name: &str) -> bool {
     listed(MATH_FUNCTIONS, name)
-        || name
-            .strip_suffix('f')
-            .is_some_and(|name| listed(MATH_FUNCTIONS, name))
+}
+
+fn is_math_function(name: &str) -> bool {
+    is_overloaded_math(name) || name.strip_suffix('f').is_some_and(is_overloaded_math)
 }
 
 /// Whether device code has a function of this name whatever host code calls its own.

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use super::node::{Node, Nodes, own_spans};
-use crate::library::names;
+use crate::library::{names, types};
 use crate::model::Entity;
 use crate::parse::ItemKind;
 use crate::symbol::{BySymbol, Symbol, is_attribute, sym};
@@ -185,6 +185,12 @@ pub fn really_names(nodes: &Nodes, user: usize, name: Symbol, kind: ItemKind) ->
             usage.called.contains(&name) && !usage.perhaps_declared.contains(&name)
         }
         ItemKind::HostVariable => !usage.perhaps_declared.contains(&name),
+        // CUDA's `half` is not a library's `half_float::half`.
+        ItemKind::Record
+            if types::named(nodes.text(name)).is_some() && nodes.is_hidden_from(user, name) =>
+        {
+            false
+        }
         _ => !usage.declared.contains(&name),
     }
 }

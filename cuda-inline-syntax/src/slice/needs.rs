@@ -99,6 +99,8 @@ pub fn headers(
         let is_users = nodes.named.all(name).iter().any(|&node| is_kept[node])
             || findings.fixed.contains_key(&name)
             || findings.tunable.contains(&name);
+        // Without it `sqrt(n)` and `pow(x, 2.0)` are ambiguous, whatever overloads the user adds.
+        headers.extend(names::is_overloaded_math(nodes.text(name)).then_some("math.h"));
         if !is_users {
             headers.extend(names::header_of(nodes.text(name)));
             if opens_std && !names::is_builtin_function(nodes.text(name)) {

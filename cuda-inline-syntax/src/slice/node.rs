@@ -18,6 +18,8 @@ pub struct Node<'a> {
     /// For a member, its outermost record. Members directly follow that.
     pub owner: Option<usize>,
     pub file: usize,
+    /// The outermost namespace that it stands in.
+    namespace: Option<Symbol>,
     /// `None` if it ends in another file.
     pub extent: Option<Range<Offset>>,
     pub mentions: Mentions,
@@ -47,6 +49,8 @@ pub struct Nodes<'a> {
     pub named: BySymbol<Vec<usize>>,
     /// The members of each name.
     pub members: BySymbol<Vec<usize>>,
+    /// The namespaces that a `using namespace` or a namespace alias names.
+    opened: BySymbol<bool>,
 }
 
 impl<'a> Nodes<'a> {
@@ -58,11 +62,32 @@ impl<'a> Nodes<'a> {
             places: Places::default(),
             named: BySymbol::default(),
             members: BySymbol::default(),
+            opened: BySymbol::default(),
         };
         let mut scanner = Scanner::new(model.symbols.count());
         let mut seen: HashMap<(Offset, usize, Option<Symbol>), usize> = HashMap::new();
+        let mut open: Vec<Option<Symbol>> = Vec::new();
         for item in readings.iter().flat_map(|reading| &reading.parsed.items) {
             let tokens = model.stream.slice(item.span);
+            let namespace = open.last().copied().flatten();
+            let starts_with =
+                |at: usize| model.stream.symbol(item.span.start + at) == sym::NAMESPACE;
+            match item.kind {
+                ItemKind::Open => {
+                    let name = item
+                        .names
+                        .first()
+                        .filter(|&&name| name != sym::END && starts_with(0));
+                    open.push(namespace.or(name.copied()));
+                }
+                ItemKind::Close => drop(open.pop()),
+                _ if starts_with(0) || starts_with(1) => {
+                    tokens
+                        .iter()
+                        .for_each(|token| *nodes.opened.entry(token.symbol) = true);
+                }
+                _ => {}
+            }
             let new = nodes.list.len();
             let key = (
                 model.stream.token(item.span.start).start,
@@ -84,9 +109,9 @@ impl<'a> Nodes<'a> {
                 continue;
             }
             nodes.items.push((item, new));
-            nodes.add(item, None, sources, &mut scanner);
+            nodes.add(item, None, namespace, sources, &mut scanner);
             for member in &item.members {
-                nodes.add(member, Some(new), sources, &mut scanner);
+                nodes.add(member, Some(new), namespace, sources, &mut scanner);
             }
         }
         nodes.places = Places(
@@ -103,6 +128,7 @@ impl<'a> Nodes<'a> {
         &mut self,
         item: &'a Item,
         owner: Option<usize>,
+        namespace: Option<Symbol>,
         sources: &Sources,
         scanner: &mut Scanner,
     ) {
@@ -149,6 +175,7 @@ impl<'a> Nodes<'a> {
             item,
             owner,
             file,
+            namespace,
             extent,
             mentions,
             usage: OnceCell::new(),
@@ -161,6 +188,19 @@ impl<'a> Nodes<'a> {
 
     pub fn text(&self, name: Symbol) -> &'a str {
         self.model.symbols.text(name)
+    }
+
+    /// Whether `name` is declared only in a namespace that `user` cannot be looking into.
+    pub fn is_hidden_from(&self, user: usize, name: Symbol) -> bool {
+        const MOST_DECLARATIONS: usize = 16;
+        let (user, declarations) = (&self.list[user], self.named.all(name));
+        let is_hidden = |namespace: Symbol| {
+            user.namespace != Some(namespace)
+                && !self.opened.has(namespace)
+                && !user.mentions.names.contains(&namespace)
+        };
+        declarations.len() <= MOST_DECLARATIONS
+            && (declarations.iter()).all(|&node| self.list[node].namespace.is_some_and(is_hidden))
     }
 
     /// How a node, or the record that it is a member of, uses its names.

@@ -60,3 +60,11 @@ fn gnu_keywords_compile() {
     confirm_slices(&unit, "sm_90", &[]);
     confirm_slices(&unit, "sm_90", &["-rdc=true"]);
 }
+
+#[test]
+fn math_takes_integers_and_mixed_types_without_a_header() {
+    confirm(&read(
+        "__device__ float2 sqrt(float2 v) { return v; }
+         __global__ void exp(float* x, int n) { *x = pow(*x, 2.0) + sqrt(n) + fmax(*x, 0.0); }",
+    ));
+}

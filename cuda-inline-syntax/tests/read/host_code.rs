@@ -298,6 +298,7 @@ template <class T> struct box { T held; };
 template <class T> constexpr T operator-(box<T> it) { return -it.held; }
 constexpr int depth(...) { return 0; }
 template <class T> constexpr int depth(box<T>) { return 1; }
+class half { std::string digits; };
 struct Plain { int count; void print(); };
 }
 ";
@@ -305,6 +306,8 @@ struct Plain { int count; void print(); };
 #[test]
 fn of_a_host_library_only_plain_data_and_what_kernels_name_is_compiled() {
     let kernel = "#include \"lib.h\"
+        #include <cuda_fp16.h>
+        __global__ void narrow(half* x) { *x = 1; }
         template <class T> struct Same { typedef T type; };
         __global__ void k(lib::box<int> it, Same<int>::type* out) {
             static_assert(lib::depth(lib::box<int>{}) == 1);
