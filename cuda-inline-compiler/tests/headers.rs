@@ -144,3 +144,11 @@ fn a_type_without_limits_is_refused_rather_than_zero() {
     let error = compile(&request(source, &[])).unwrap_err().to_string();
     assert!(error.contains("no member \"max\""), "{error}");
 }
+
+#[test]
+fn a_library_may_declare_the_classes_of_floats_again() {
+    ptx(
+        "#include <math.h>\nnamespace library { enum { FP_NAN, FP_ZERO }; }",
+        &[],
+    );
+}

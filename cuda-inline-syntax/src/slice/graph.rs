@@ -91,13 +91,15 @@ impl Graph {
             (Some(owner), _) => {
                 from.extend((is_wanted || item.kind == ItemKind::Unparsed).then_some(owner))
             }
-            (_, Some(Selector::Declared(name))) => from.extend(
-                nodes
-                    .named
-                    .all(name)
-                    .iter()
-                    .find(|&&other| !nodes.is_secondary(other)),
-            ),
+            (_, Some(Selector::Declared(name))) => {
+                // A template may be defined in its specialisations alone.
+                let all = nodes.named.all(name);
+                from.extend(
+                    all.iter()
+                        .find(|&&it| !nodes.is_secondary(it))
+                        .or(all.first()),
+                )
+            }
             (_, None) if is_wanted && !matches!(item.kind, ItemKind::Kernel | ItemKind::Open) => {
                 let is_host_code = |&name: &Symbol| {
                     host.names.has(name)

@@ -54,7 +54,11 @@ pub fn find(nodes: &Nodes, has_host_headers: bool) -> HostOnly {
     let mut users: BySymbol<Vec<usize>> = BySymbol::default();
     let mut device_meanings: BySymbol<usize> = BySymbol::default();
     for (index, node) in nodes.list.iter().enumerate() {
-        if node.owner.is_none() && node.item.kind != ItemKind::Open && !nodes.is_secondary(index) {
+        if node.owner.is_none()
+            && node.item.kind != ItemKind::Open
+            && !nodes.is_secondary(index)
+            && !passes_on_record(nodes, index)
+        {
             node.item
                 .names
                 .iter()
@@ -102,6 +106,9 @@ pub fn find(nodes: &Nodes, has_host_headers: bool) -> HostOnly {
                 selector != Selector::Foreign || (has_host_headers && node.file != 0)
             });
         }
+        if passes_on_record(nodes, index) {
+            continue;
+        }
         if !is_secondary {
             for &name in &node.item.names {
                 *device_meanings.entry(name) -= 1;
@@ -139,6 +146,21 @@ pub fn find(nodes: &Nodes, has_host_headers: bool) -> HostOnly {
         }
     }
     host
+}
+
+/// Whether it is `using ns::X;` or `using X = X;`, which gives a record's name no new meaning.
+fn passes_on_record(nodes: &Nodes, index: usize) -> bool {
+    let item = nodes.list[index].item;
+    let (ItemKind::Alias, &[name]) = (item.kind, &item.names[..]) else {
+        return false;
+    };
+    let is_passed_on = match nodes.model.stream.slice(item.span) {
+        [first, .., before, last, _] if (first.symbol, last.symbol) == (sym::USING, name) => {
+            matches!(before.symbol, sym::SCOPE | sym::ASSIGN)
+        }
+        _ => false,
+    };
+    is_passed_on && nodes.kind(nodes.named.all(name)[0]) == ItemKind::Record
 }
 
 /// The included files that have host functions and no device code.
@@ -207,6 +229,13 @@ fn selector(
         .find(item.span, &[sym::OPEN_BRACE])
         .unwrap_or(item.span.end);
     let usage = nodes.usage(index);
+    // No call selects a function by its result.
+    let first_selecting = match item.is_out_of_line {
+        true => item.span.start,
+        false => stream
+            .find(item.span, &item.names)
+            .unwrap_or(item.span.start),
+    };
     let mut found = None;
     for at in (item.span.start..end).filter(|&at| stream.token(at).is_name()) {
         let name = stream.symbol(at);
@@ -229,6 +258,7 @@ fn selector(
             })
         };
         if host_names.has(name)
+            && at >= first_selecting
             && is_type()
             && (item.is_out_of_line || !item.names.contains(&name))
             && !usage.declared.contains(&name)

@@ -178,7 +178,9 @@ impl Usage {
                 || (last.is_name() && is_type(last.symbol));
             let is_declared = is_parameter
                 || follows_type
-                || (before.symbol == sym::USING && after == sym::ASSIGN);
+                || (before.symbol == sym::USING
+                    && after == sym::ASSIGN
+                    && token(at + 2).symbol != name.symbol);
             let is_called = matches!(after, sym::OPEN_PAREN | sym::LESS);
             if is_declared && after != sym::SCOPE {
                 usage.declared.insert(name.symbol);

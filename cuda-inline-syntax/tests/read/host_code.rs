@@ -308,8 +308,9 @@ fn of_a_host_library_only_plain_data_and_what_kernels_name_is_compiled() {
     let kernel = "#include \"lib.h\"
         #include <cuda_fp16.h>
         __global__ void narrow(half* x) { *x = 1; }
+        using lib::box;
         template <class T> struct Same { typedef T type; };
-        __global__ void k(lib::box<int> it, Same<int>::type* out) {
+        __global__ void k(box<int> it, Same<int>::type* out) {
             static_assert(lib::depth(lib::box<int>{}) == 1);
             int text = -it;
             *out = text;
@@ -332,4 +333,28 @@ fn a_kernel_that_leans_on_a_host_library_is_told_from_its_neighbours() {
     );
     let libraries = unit.kernels.iter().map(|it| it.host_library.as_deref());
     assert_eq!(libraries.collect::<Vec<_>>(), [Some("at"), None]);
+}
+
+#[test]
+fn a_function_stays_though_its_result_was_taken_for_the_hosts() {
+    confirm(&read_file(
+        "#include <vector>
+         struct Sampler { cudaTextureReadMode mode; };
+         __device__ Sampler make_sampler() { return {}; }
+         __global__ void k(int* out) { *out = make_sampler().mode; }",
+    ));
+}
+
+#[test]
+fn overloads_and_aliases_of_a_template_taken_for_the_hosts_stay() {
+    confirm(&read_file(
+        "#include <vector>
+         template <int N> struct Atom;
+         template <> struct Atom<1> { cudaTextureReadMode mode; };
+         template <class T> __device__ constexpr int rank(T) { return 0; }
+         template <int N> __device__ constexpr int rank(Atom<N>) { return N; }
+         struct Mode { cudaTextureReadMode mode; };
+         struct Traits { using Mode = Mode; };
+         __global__ void k(Traits) { static_assert(rank(Atom<1>{}) == 1); }",
+    ));
 }

@@ -10,11 +10,12 @@
 #define HUGE_VAL static_cast<double>(INFINITY)
 #define MAXFLOAT 3.40282346638528860e+38F
 
-#define FP_NAN 0
-#define FP_INFINITE 1
-#define FP_ZERO 2
-#define FP_SUBNORMAL 3
-#define FP_NORMAL 4
+// Not macros, since under NVRTC a library such as CUTLASS declares these for itself.
+#ifndef FP_NAN
+namespace __cuda_inline_math {
+enum { FP_NAN, FP_INFINITE, FP_ZERO, FP_SUBNORMAL, FP_NORMAL };
+}
+#endif
 
 #define M_E 2.71828182845904523536
 #define M_LOG2E 1.44269504088896340736
