@@ -21,6 +21,18 @@ impl Unusable {
         match self.0 {}
     }
 
+    pub fn call<A>(&self, _: A) -> Result<()> {
+        match self.0 {}
+    }
+
+    pub fn call_on<S, A>(&self, _: S, _: A) -> Result<()> {
+        match self.0 {}
+    }
+
+    pub fn emulate_call<A>(&self, _: A) -> Result<()> {
+        match self.0 {}
+    }
+
     pub fn define<V>(&self, _: &str, _: V) -> Self {
         *self
     }
