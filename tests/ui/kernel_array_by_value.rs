@@ -1,0 +1,6 @@
+#[cuda_inline::kernel]
+fn k(weights: [f32; 4]) {
+    cuda! {}
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+#[cuda_inline::kernel(map(Point = crate::Point))]
+fn k() {
+    cuda! {}
+}
+
+fn main() {}

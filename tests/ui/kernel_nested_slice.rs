@@ -1,0 +1,6 @@
+#[cuda_inline::kernel]
+fn k(rows: &[&[f32]]) {
+    cuda! {}
+}
+
+fn main() {}

@@ -1,0 +1,4 @@
+#[cuda_inline::kernel]
+struct K;
+
+fn main() {}

@@ -1,0 +1,6 @@
+#[cuda_inline::kernel]
+fn k(_: f32) {
+    cuda! {}
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+#[cuda_inline::kernel(unsafe(threads = 32))]
+fn k() {
+    cuda! {}
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+#[cuda_inline::kernel]
+fn k(size: (u32, u32)) {
+    cuda! {}
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+#[cuda_inline::kernel]
+unsafe fn k(x: &[f32]) {
+    cuda! {}
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+#[cuda_inline::kernel(vis(pub))]
+fn k() {
+    cuda! {}
+}
+
+fn main() {}
