@@ -1,7 +1,8 @@
 //! A `cuda!` block at run time: which module a kernel comes from.
 //!
 //! A kernel comes from an embedded module if one fits the GPU. Otherwise kernels that reach mutable
-//! device state come from the block's one shared module, and any other is compiled alone.
+//! device state or link a library come from the block's one shared module, and any other is
+//! compiled alone.
 
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -66,7 +67,8 @@ impl Block {
                  `define` a template parameter"
             ));
         }
-        if is_known_at_build && (kernel.shares_state || self.embedded_for(target).is_some()) {
+        let is_shared = self.source().is_shared(kernel);
+        if is_known_at_build && (is_shared || self.embedded_for(target).is_some()) {
             let home = self.home(target)?;
             match home.symbol(&entry).cloned() {
                 Some(symbol) => return Ok((home, symbol)),
@@ -100,7 +102,8 @@ impl Block {
         let source = self.source();
         let kernel = &source.kernels[entry.kernel];
         // The device runtime would make the others relocatable, and a module has one fault record.
-        let stands_apart = kernel.shares_state || kernel.device_runtime || source.checks_bounds;
+        let stands_apart =
+            source.is_shared(kernel) || kernel.device_runtime || source.checks_bounds;
         !stands_apart && self.embedded_for(target).is_none()
     }
 

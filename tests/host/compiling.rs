@@ -58,6 +58,21 @@ fn a_child_launch_is_linked() -> Result<()> {
 }
 
 #[test]
+fn kernels_share_one_copy_of_a_linked_library() -> Result<()> {
+    cuda! {
+        #![link("files/counter.ptx")]
+        extern "C" __device__ int next_ticket();
+        __global__ void first(int* x) { x[0] = next_ticket(); }
+        __global__ void second(int* x) { x[1] = next_ticket(); }
+        template <int N> __global__ void unlisted(int* x) { x[N] = next_ticket(); }
+    }
+    assert!(first().compile("sm_90")?.cubin() == second().compile("sm_90")?.cubin());
+    // Most libraries hold no variable, so this is not refused.
+    unlisted::<2>().compile("sm_90")?;
+    Ok(())
+}
+
+#[test]
 fn arch_chooses_the_target() -> Result<()> {
     assert!(hopper().compile("sm_90")?.ptx().contains(".target sm_90a"));
     assert_fails(hopper().compile("sm_80"), &["sm_90a", "sm_80"]);

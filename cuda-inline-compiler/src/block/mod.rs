@@ -168,6 +168,12 @@ impl Block {
         Block::take(&mut bytes).filter(|_| bytes.is_empty())
     }
 
+    /// Whether the listed instances of `kernel` live in the shared module. A linked library may
+    /// hold variables that we cannot see, and each module would get a copy of those.
+    pub fn is_shared(&self, kernel: &Kernel) -> bool {
+        kernel.shares_state || !self.libraries.is_empty()
+    }
+
     /// As [`Block::arch_for`], but a target with a suffix is taken as it is.
     pub fn target(&self, wanted: Arch) -> Option<Arch> {
         if wanted.is_portable() {

@@ -99,7 +99,7 @@ impl Block {
     pub fn plan_shared(&self) -> Plan {
         let mut plan = self.plan_whole();
         plan.entries
-            .retain(|entry| self.kernels[entry.kernel].shares_state);
+            .retain(|entry| self.is_shared(&self.kernels[entry.kernel]));
         plan
     }
 
