@@ -199,6 +199,18 @@ fn a_program_is_compiled_once_however_many_threads_ask() -> Result<()> {
 }
 
 #[test]
+fn a_programs_hash_covers_its_headers_and_flags() -> Result<()> {
+    let program = || Program::new("__global__ void k() {}");
+    let hash = |program: Program| Result::<_>::Ok(program.kernel("k")?.source_hash());
+    let flagged = hash(program().flags(["-DA", "-DB"]))?;
+    assert_eq!(flagged, hash(program().flags(["-DA"]).flags(["-DB"]))?);
+    assert_ne!(flagged, hash(program().flags(["-DA", "-DC"]))?);
+    assert_ne!(flagged, hash(program().header("-DA", "-DB"))?);
+    assert_ne!(hash(program())?, hash(program().header("a.h", ""))?);
+    Ok(())
+}
+
+#[test]
 fn a_program_refuses_bad_names_and_large_parameters() -> Result<()> {
     let program = Program::new("__global__ void k() {}");
     for name in [

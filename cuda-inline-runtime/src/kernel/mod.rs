@@ -83,8 +83,9 @@ impl Kernel {
         }
     }
 
-    /// The SHA-256 of its block and the local files that the block includes. It is the same in any
-    /// checkout folder and after rustfmt.
+    /// The SHA-256 of its block or program, with the local headers, flags, `#![arch]` and linked
+    /// files. It is the same in any checkout folder and after rustfmt, and for every template
+    /// instance and `define`.
     pub fn source_hash(&self) -> [u8; 32] {
         match &self.source {
             Source::Block { block, .. } => block.source_hash,

@@ -136,12 +136,14 @@ fn check_name(name: &str) -> Result<()> {
 
 impl Shared {
     pub fn source_hash(&self) -> [u8; 32] {
-        let headers = self
-            .text
-            .headers
-            .iter()
-            .flat_map(|(name, text)| [name, text]);
-        let parts: Vec<_> = [&self.text.source]
+        let Text {
+            source,
+            headers,
+            flags,
+        } = &self.text;
+        let flags = flags.join("\n");
+        let headers = headers.iter().flat_map(|(name, text)| [name, text]);
+        let parts: Vec<_> = [source, &flags]
             .into_iter()
             .chain(headers)
             .map(String::as_bytes)
