@@ -1,4 +1,4 @@
-//! `list`: a table of each block's kernels.
+//! `list`: a table of each file's kernels.
 
 use super::{ListOptions, arch_for, export};
 use anyhow::{Result, ensure};
@@ -12,7 +12,8 @@ type Measure = Result<Resources, &'static str>;
 /// Lists every kernel, even if some cannot be compiled; that is then an error at the end.
 pub fn list(options: &ListOptions, out: &mut dyn Write) -> Result<()> {
     let mut failures = Vec::new();
-    for (index, block) in export::blocks(&options.cargo)?.iter().enumerate() {
+    let mut last_title = None;
+    for block in &export::blocks(&options.cargo)? {
         let (title, measures) = match arch_for(block, options.arch) {
             Err(reason) => (format!("{}: {reason}", block.label), Vec::new()),
             Ok(arch) => {
@@ -23,8 +24,15 @@ pub fn list(options: &ListOptions, out: &mut dyn Write) -> Result<()> {
                 (format!("{}, for {arch}", block.label), measures)
             }
         };
-        writeln!(out, "{}{title}", if index == 0 { "" } else { "\n" })?;
-        write_table(block, measures, out)?;
+        // Each `#[kernel]` is a block, and a table for each would be mostly headings.
+        if last_title.as_ref() != Some(&title) {
+            let gap = if last_title.is_some() { "\n" } else { "" };
+            writeln!(out, "{gap}{title}")?;
+            let columns = ["registers", "spilled", "stack", "shared"];
+            write_row(columns.map(String::from), "kernel", out)?;
+            last_title = Some(title);
+        }
+        write_block(block, measures, out)?;
     }
     failures.dedup();
     ensure!(
@@ -50,12 +58,7 @@ fn measure(block: &Block, arch: Arch) -> Result<Vec<Measure>, Error> {
     Ok(measures.collect())
 }
 
-fn write_table(block: &Block, measures: Vec<Measure>, out: &mut dyn Write) -> io::Result<()> {
-    write_row(
-        ["registers", "spilled", "stack", "shared"].map(String::from),
-        "kernel",
-        out,
-    )?;
+fn write_block(block: &Block, measures: Vec<Measure>, out: &mut dyn Write) -> io::Result<()> {
     let mut measures = measures.into_iter();
     for kernel in &block.kernels {
         for instance in &kernel.listed {

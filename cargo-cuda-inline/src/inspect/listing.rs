@@ -12,8 +12,8 @@ pub struct Listing<'a> {
     workspace: &'a str,
     /// The text that was compiled, by path and line.
     own_lines: HashMap<(&'a str, usize), &'a str>,
-    /// The lines of the toolkit's headers, read on demand.
-    headers: HashMap<String, Vec<String>>,
+    /// The lines of Rust files and of the toolkit's headers, read on demand.
+    files: HashMap<String, Vec<String>>,
     /// Where the next instruction comes from.
     position: Option<(String, usize)>,
     shown: Option<(String, usize)>,
@@ -27,7 +27,7 @@ impl<'a> Listing<'a> {
             out,
             workspace: workspace.unwrap_or_default(),
             own_lines: block.files.iter().flat_map(numbered_lines).collect(),
-            headers: HashMap::new(),
+            files: HashMap::new(),
             position: None,
             shown: None,
         }
@@ -56,10 +56,12 @@ impl<'a> Listing<'a> {
     }
 
     fn source(&mut self, path: &str, line: usize) -> &str {
-        if let Some(text) = self.own_lines.get(&(path, line)) {
+        let compiled = self.own_lines.get(&(path, line)).copied();
+        // On a line of a Rust file, the compiled text may be C++ that `#[kernel]` wrote.
+        if let Some(text) = compiled.filter(|_| !path.ends_with(".rs")) {
             return text;
         }
-        let lines = self.headers.entry(path.to_owned()).or_insert_with(|| {
+        let lines = self.files.entry(path.to_owned()).or_insert_with(|| {
             // A relative path is not relative to our own folder, so it could name another file.
             let path = Some(Path::new(path)).filter(|path| path.is_absolute() && path.is_file());
             let bytes = path
@@ -70,7 +72,8 @@ impl<'a> Listing<'a> {
                 .map(str::to_owned)
                 .collect()
         });
-        lines.get(line - 1).map_or("", String::as_str)
+        let written = lines.get(line - 1).map(String::as_str);
+        written.or(compiled).unwrap_or_default()
     }
 }
 

@@ -141,6 +141,18 @@ fn ptx_has_each_source_line_above_its_code() {
 }
 
 #[test]
+fn a_rust_first_kernel_is_shown_as_it_was_written() {
+    let machine = Machine::new();
+    let table = machine.inspect(&["list", "--arch", "sm_80"]).succeeds();
+    let last = table.rsplit("\n\n").next().unwrap();
+    assert_has(last, &["negate(float* y, size_t y_size)", "clear("]);
+
+    let ptx = machine.inspect(&["ptx", "negate"]).succeeds();
+    assert_has(&code_of(&ptx, "= -y[threadIdx.x]; }"), &["neg.f32"]);
+    assert!(!ptx.contains("__cuda_inline::"), "{ptx}");
+}
+
+#[test]
 fn any_instance_of_a_template_can_be_shown() {
     let machine = Machine::new();
     for (kernel, code) in [

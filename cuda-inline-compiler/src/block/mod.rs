@@ -214,7 +214,9 @@ impl Kernel {
     /// The parameter list, without parentheses.
     pub fn signature(&self, instance: &Instance) -> String {
         let declare = |(name, ty): &(String, String)| {
-            let ty = instance.substitute(ty);
+            let ty = instance
+                .substitute(ty)
+                .replace("::__cuda_inline::size_type", "size_t");
             format!("{} {name}", ty.trim_start_matches("::"))
         };
         let parameters: Vec<_> = self.parameters.iter().map(declare).collect();
