@@ -1,4 +1,4 @@
-//! What a block's prelude must make work on every NVRTC.
+//! A block's choice of target, and what its prelude must make work on every NVRTC.
 
 use cuda_inline_compiler::block::{Block, File, Plan};
 use cuda_inline_compiler::{Arch, Goal, compile};
@@ -26,5 +26,23 @@ fn cubs_primitives_compile_when_included_alone() {
             None,
             "{header}"
         );
+    }
+}
+
+#[test]
+fn the_most_specific_target_that_fits_is_chosen() {
+    let arch = |name: &str| name.parse::<Arch>().unwrap();
+    let block = Block {
+        archs: ["sm_80", "sm_100f", "sm_100a"].map(arch).to_vec(),
+        ..Block::default()
+    };
+    for (gpu, target) in [
+        ("sm_75", None),
+        ("sm_86", Some("sm_86")),
+        ("sm_100", Some("sm_100a")),
+        ("sm_103", Some("sm_100f")),
+        ("sm_120", Some("sm_120")),
+    ] {
+        assert_eq!(block.arch_for(arch(gpu)), target.map(arch), "{gpu}");
     }
 }
