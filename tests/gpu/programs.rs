@@ -1,3 +1,4 @@
+use cuda_inline::cudarc::driver::sys::CUtensorMap;
 use cuda_inline::{Arg, Graph, Grid, Program, Ptr, Result, TensorMap};
 
 use crate::{assert_fails, new_stream, stream};
@@ -126,5 +127,32 @@ fn a_tensor_map_is_an_argument_from_hopper_on() -> Result<()> {
         )
     }?;
     assert_eq!(stream.clone_dtoh(&size)?, [128]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_raw_tensor_map_arrives_unchanged() -> Result<()> {
+    let stream = stream();
+    let (matrix, mut seen) = (
+        stream.alloc_zeros::<f32>(64)?,
+        stream.alloc_zeros::<u64>(16)?,
+    );
+    let raw = CUtensorMap {
+        opaque: std::array::from_fn(|word| 100 + word as u64),
+    };
+    // SAFETY: the kernel copies nothing through it.
+    let map = unsafe { TensorMap::from_raw(&matrix, raw) };
+    let source = "#include <cuda.h>
+        __global__ void k(const __grid_constant__ CUtensorMap map, unsigned long long* seen) {
+            seen[threadIdx.x] = map.opaque[threadIdx.x];
+        }";
+    let arguments = [Arg::read_tensor(&map), Arg::write(&mut seen)];
+    unsafe {
+        Program::new(source)
+            .kernel("k")?
+            .launch(Grid::new(1, 16), arguments)
+    }?;
+    assert_eq!(stream.clone_dtoh(&seen)?, raw.opaque);
     Ok(())
 }

@@ -53,6 +53,18 @@ impl<B: Buffer<Element: TensorElement>> TensorMap<B> {
 }
 
 impl<B: Buffer> TensorMap<B> {
+    /// Wraps a map from the driver's own `cuTensorMapEncode…`, for what the builder lacks: im2col,
+    /// interleaving, element strides and filling with NaN.
+    ///
+    /// # Safety
+    ///
+    /// A copy through `raw` must reach no memory outside `buffer`.
+    pub unsafe fn from_raw(buffer: B, raw: sys::CUtensorMap) -> TensorMap<B> {
+        // SAFETY: both are 128 plain bytes.
+        let encoded = Encoded(unsafe { std::mem::transmute::<sys::CUtensorMap, [u8; 128]>(raw) });
+        TensorMap { encoded, buffer }
+    }
+
     /// The buffer that it describes.
     pub fn buffer(&self) -> &B {
         &self.buffer
