@@ -1,8 +1,10 @@
 use std::sync::Arc;
 
-use cuda_inline::{Grid, Null, Ptr, ReadOnly, Result, bf16, cuda, f16, float4};
+use cuda_inline::cudarc::driver::sys::CUevent;
+use cuda_inline::cudarc::driver::{CudaStream, SyncOnDrop};
+use cuda_inline::{Buffer, Grid, Null, Ptr, ReadOnly, Result, bf16, cuda, f16, float4};
 
-use crate::{saxpy, stream};
+use crate::{copy, saxpy, stream};
 
 cuda! {
     #![nvrtc("-DSCALE=1")]
@@ -126,5 +128,40 @@ fn a_functor_and_a_define_specialise_a_template() -> Result<()> {
             .launch(Grid::new(1, 1), (Twice::default(), &mut x))
     }?;
     assert_eq!(stream.clone_dtoh(&x)?, [20.0]);
+    Ok(())
+}
+
+/// Memory that cudarc does not manage.
+struct Raw(u64, Arc<CudaStream>);
+
+// SAFETY: the test makes it from one live `i32`.
+unsafe impl Buffer for Raw {
+    type Element = i32;
+
+    fn len(&self) -> usize {
+        1
+    }
+
+    fn stream(&self) -> &Arc<CudaStream> {
+        &self.1
+    }
+
+    fn acquire<'a>(&'a self, _: &'a CudaStream) -> (u64, SyncOnDrop<'a>) {
+        (self.0, SyncOnDrop::Record(None))
+    }
+
+    fn write_event(&self, _: &CudaStream) -> Option<CUevent> {
+        None
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn another_allocators_memory_is_a_buffer() -> Result<()> {
+    let stream = stream();
+    let (owner, mut out) = (stream.clone_htod(&[7])?, stream.alloc_zeros::<i32>(1)?);
+    let raw = Raw(Ptr::of(&owner).address(), stream.clone());
+    unsafe { copy().launch(Grid::new(1, 1), (&raw, &mut out)) }?;
+    assert_eq!(stream.clone_dtoh(&out)?, [7]);
     Ok(())
 }
