@@ -173,9 +173,8 @@ impl Parser<'_> {
             && (declarator.is_destructor
                 || ((is_constructor || is_assignment) && takes_self && !is_template))
         {
-            definition.defect = Some(
-                "is not trivially copyable, since it has its own destructor or copy operation",
-            );
+            definition.defect =
+                Some("is not trivially copyable (it has its own destructor or copy operation)");
         }
         definition.is_elaborate |= is_compiled && is_constructor;
     }
