@@ -72,6 +72,14 @@ pub trait Checked: Sized {
     fn mul(self, other: Self) -> Option<Self>;
     fn div(self, other: Self) -> Option<Self>;
     fn rem(self, other: Self) -> Option<Self>;
+    fn neg(self) -> Option<Self>;
+}
+
+/// Shifts by less than the type's width, of which a left one must lose no bit.
+#[allow(missing_docs)]
+pub trait CheckedShift: Sized {
+    fn shl(self, by: impl TryInto<u32>) -> Option<Self>;
+    fn shr(self, by: impl TryInto<u32>) -> Option<Self>;
 }
 
 macro_rules! checked {
@@ -79,10 +87,28 @@ macro_rules! checked {
         $(impl Checked for $integer {
             checked!(@each |a, b| add a.checked_add(b), sub a.checked_sub(b), mul a.checked_mul(b),
                 div a.checked_div(b), rem a.checked_rem(b));
+
+            fn neg(self) -> Option<Self> {
+                self.checked_neg()
+            }
+        })+
+        $(impl CheckedShift for $integer {
+            fn shl(self, by: impl TryInto<u32>) -> Option<Self> {
+                let by = by.try_into().ok()?;
+                self.checked_shl(by).filter(|shifted| shifted >> by == self)
+            }
+
+            fn shr(self, by: impl TryInto<u32>) -> Option<Self> {
+                self.checked_shr(by.try_into().ok()?)
+            }
         })+
         $(impl Checked for $float {
             checked!(@each |a, b| add Some(a + b), sub Some(a - b), mul Some(a * b),
                 div Some(a / b), rem Some(a % b));
+
+            fn neg(self) -> Option<Self> {
+                Some(-self)
+            }
         })+
     };
     (@each |$a:ident, $b:ident| $($method:ident $result:expr),+) => {$(

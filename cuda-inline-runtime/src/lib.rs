@@ -40,7 +40,7 @@ pub mod __private {
     pub use crate::argument::parameter::*;
     pub use crate::argument::{Args, Argument, Lowered};
     pub use crate::block::Block;
-    pub use crate::condition::{Checked, Conditions, Extent};
+    pub use crate::condition::{Checked, CheckedShift, Conditions, Extent};
     #[cfg(feature = "emulator")]
     pub use crate::emulate::{HostArgs, HostArgument, HostLowered};
     pub use crate::kernel::{Declared, TemplateArguments, Unusable};

@@ -196,8 +196,8 @@ pub use cuda_inline_macros::cuda;
 /// `emulator`, `emulate_call(args)`. They return [`Error::Condition`] if a condition is false or
 /// its arithmetic overflows.
 ///
-/// The expressions are Rust. They see the parameters and const generics, and of a slice, `len()`
-/// and `is_empty()`. Such a kernel cannot take a `Ptr`.
+/// The expressions are Rust, made of names, literals, operators and calls. They see the parameters
+/// and const generics, and of a slice, `len()` and `is_empty()`. The signature cannot name a `Ptr`.
 pub use cuda_inline_macros::kernel;
 
 #[doc(no_inline)]

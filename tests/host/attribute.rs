@@ -137,6 +137,33 @@ fn a_safe_call_quotes_the_broken_condition() -> Result<()> {
 }
 
 #[test]
+fn no_operator_of_a_condition_wraps() -> Result<()> {
+    #[kernel(unsafe(
+        grid = Grid::new(1, 1),
+        requires(x.len() == n << up >> down, -sign != -1, (n * 2, 0).0 >= n)
+    ))]
+    fn shifted(n: usize, up: u32, down: i32, sign: i32, x: &[u8]) {
+        cuda! {}
+    }
+    let call = |n, up, down, sign, x: &[u8]| shifted().emulate_call((n, up, down, sign, x));
+    call(3, 2, 1, 0, &[0; 6])?;
+    assert_fails(
+        call(4, 62, 0, 0, &[]),
+        &["`x.len() == n << up >> down` overflows"],
+    );
+    assert_fails(call(0, 0, 64, 0, &[]), &["overflows", "`down` is 64"]);
+    assert_fails(
+        call(0, 0, 0, i32::MIN, &[]),
+        &["overflows", "`sign` is -2147483648"],
+    );
+    assert_fails(
+        call(usize::MAX, 0, 63, 0, &[0]),
+        &["(n * 2, 0).0 >= n` overflows"],
+    );
+    Ok(())
+}
+
+#[test]
 fn structs_come_from_blocks_and_headers() -> Result<()> {
     let (range, point, v) = (
         shapes::Range2 { low: 0, high: 10 },

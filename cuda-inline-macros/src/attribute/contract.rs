@@ -2,8 +2,9 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{BinOp, Expr};
+use syn::Expr;
 
+use super::expression::{quoted, rewrite};
 use super::parse::{Contract, Function};
 use crate::expand::{Handle, Passing, Signature};
 
@@ -112,87 +113,4 @@ impl Contract {
             }
         }
     }
-}
-
-/// Makes the arithmetic in `expression` checked, and collects the inputs that it reads: `n`,
-/// `p.width` and `x.len()`, where the name is one of `known`.
-fn rewrite(expression: &mut Expr, known: &[&Ident], inputs: &mut Vec<Expr>) {
-    if is_input(expression, known) {
-        if !inputs
-            .iter()
-            .any(|input| quoted(input) == quoted(expression))
-        {
-            inputs.push(expression.clone());
-        }
-        return;
-    }
-    let parts: Vec<&mut Expr> = match expression {
-        Expr::Binary(it) => vec![&mut it.left, &mut it.right],
-        Expr::Call(it) => it.args.iter_mut().collect(),
-        // A slice itself has no value to show.
-        Expr::MethodCall(it) if it.method == "is_empty" => Vec::new(),
-        Expr::MethodCall(it) => [&mut *it.receiver]
-            .into_iter()
-            .chain(&mut it.args)
-            .collect(),
-        Expr::Tuple(it) => it.elems.iter_mut().collect(),
-        Expr::Index(it) => vec![&mut it.index],
-        Expr::Cast(syn::ExprCast { expr, .. })
-        | Expr::Group(syn::ExprGroup { expr, .. })
-        | Expr::Paren(syn::ExprParen { expr, .. })
-        | Expr::Reference(syn::ExprReference { expr, .. })
-        | Expr::Unary(syn::ExprUnary { expr, .. }) => vec![expr],
-        _ => Vec::new(),
-    };
-    parts
-        .into_iter()
-        .for_each(|part| rewrite(part, known, inputs));
-
-    let Expr::Binary(syn::ExprBinary {
-        left, op, right, ..
-    }) = expression
-    else {
-        return;
-    };
-    let method = match op {
-        BinOp::Add(_) => quote!(add),
-        BinOp::Sub(_) => quote!(sub),
-        BinOp::Mul(_) => quote!(mul),
-        BinOp::Div(_) => quote!(div),
-        BinOp::Rem(_) => quote!(rem),
-        _ => return,
-    };
-    let [left, right] = [left, right].map(|operand| match &**operand {
-        Expr::Paren(parenthesized) => &parenthesized.expr,
-        _ => operand,
-    });
-    *expression =
-        Expr::Verbatim(quote!(::cuda_inline::__private::Checked::#method(#left, #right)?));
-}
-
-fn is_input(expression: &Expr, known: &[&Ident]) -> bool {
-    match expression {
-        Expr::Path(it) => known.iter().any(|name| it.path.is_ident(*name)),
-        Expr::Field(it) => is_input(&it.base, known),
-        Expr::MethodCall(it) => it.method == "len" && is_input(&it.receiver, known),
-        _ => false,
-    }
-}
-
-/// An expression on one line, spaced as people write it.
-fn quoted(expression: &Expr) -> String {
-    let text = expression.to_token_stream().to_string();
-    let mut text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    for (loose, tight) in [
-        (" .", "."),
-        (". ", "."),
-        (" ::", "::"),
-        (":: ", "::"),
-        (" ()", "()"),
-        (" ,", ","),
-        ("! ", "!"),
-    ] {
-        text = text.replace(loose, tight);
-    }
-    text
 }

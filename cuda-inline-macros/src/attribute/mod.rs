@@ -1,6 +1,7 @@
 //! `#[kernel]`: writes the C++ signature from the Rust one, then goes the way of `cuda!`.
 
 mod contract;
+mod expression;
 mod kernel;
 mod loan;
 mod parse;

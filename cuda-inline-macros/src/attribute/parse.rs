@@ -7,6 +7,7 @@ use syn::{
     Attribute, Error, Expr, Generics, Ident, LitBool, LitStr, Result, Token, Type, Visibility,
 };
 
+use super::expression;
 use super::signature::cpp_constant;
 use crate::settings::{self, Named, Settings, list};
 
@@ -177,8 +178,14 @@ fn contract(input: ParseStream, span: Span) -> Result<Contract> {
     while !content.is_empty() {
         let name: Ident = content.parse()?;
         match name.to_string().as_str() {
-            "grid" => grid = Some(content.parse::<Token![=]>().and_then(|_| content.parse())?),
-            "requires" => conditions.extend(list(&content, Expr::parse)?),
+            "grid" => {
+                grid = Some(
+                    content
+                        .parse::<Token![=]>()
+                        .and_then(|_| expression::parse(&content))?,
+                )
+            }
+            "requires" => conditions.extend(list(&content, expression::parse)?),
             _ => {
                 return Err(Error::new(
                     name.span(),
