@@ -63,11 +63,17 @@ fn a_dropped_program_frees_its_module() -> Result<()> {
     let source = format!(
         "__device__ char ballast[{BALLAST}]; __global__ void touch(int i) {{ ballast[i] = 1; }}"
     );
-    let touch = Program::new(source).kernel("touch")?;
-    unsafe { touch.launch(Grid::new(1, 1).on(&stream), [Arg::value(&5)]) }?;
-    let while_loaded = free()?;
-    drop(touch);
-    assert!(free()? >= while_loaded + BALLAST / 2);
+    let mut freed = Vec::new();
+    for _ in 0..9 {
+        let touch = Program::new(&source).kernel("touch")?;
+        unsafe { touch.launch(Grid::new(1, 1).on(&stream), [Arg::value(&5)]) }?;
+        let while_loaded = free()?;
+        drop(touch);
+        freed.push(free()?.saturating_sub(while_loaded));
+    }
+    // The median, because other processes on the GPU change its free memory too.
+    freed.sort_unstable();
+    assert!(freed[freed.len() / 2] >= BALLAST / 2, "{freed:?}");
     Ok(())
 }
 
