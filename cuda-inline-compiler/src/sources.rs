@@ -63,7 +63,7 @@ impl Sources {
 }
 
 /// Gives the files in a log or in PTX the names that the request had for them.
-pub(crate) fn restore_names(text: &str) -> String {
+pub fn restore_names(text: &str) -> String {
     text.replace(LINE_ROOT, "")
         .replace(HEADER_ROOT, "")
         .replace("_.._/", "../")

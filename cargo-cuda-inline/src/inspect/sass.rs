@@ -2,14 +2,11 @@
 
 use super::listing::Listing;
 use anyhow::{Context, Result, ensure};
-use cuda_inline_compiler::{Arch, Toolkit};
+use cuda_inline_compiler::{Arch, Toolkit, restore_names};
 use std::env::consts::EXE_SUFFIX;
 use std::path::PathBuf;
 use std::process::Command;
 use std::{fs, io};
-
-/// NVRTC is given absolute paths only. These lead the ones that were relative.
-const PATH_ROOTS: [&str; 2] = ["/proc/self/cwd/", "/cuda-inline-headers/"];
 
 /// Directives that describe the ELF file rather than the code.
 const BOOKKEEPING: &[&str] = &[
@@ -72,7 +69,7 @@ pub fn disassemble(cubin: &[u8], arch: Arch) -> Result<String> {
 pub fn annotate(sass: &str, listing: &mut Listing) -> io::Result<()> {
     for line in sass.lines() {
         if let Some((path, number)) = position(line) {
-            listing.move_to(path, number);
+            listing.move_to(&restore_names(path), number);
         } else if let Some(word) = line.split_whitespace().next()
             && !BOOKKEEPING.contains(&word)
             && !word.starts_with("//---")
@@ -89,9 +86,5 @@ fn position(line: &str) -> Option<(&str, usize)> {
         .trim_start()
         .strip_prefix("//## File \"")?
         .split_once("\", line ")?;
-    let relative = PATH_ROOTS.iter().find_map(|root| path.strip_prefix(root));
-    Some((
-        relative.unwrap_or(path),
-        rest.split(' ').next()?.parse().ok()?,
-    ))
+    Some((path, rest.split(' ').next()?.parse().ok()?))
 }

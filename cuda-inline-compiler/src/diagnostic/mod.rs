@@ -5,6 +5,7 @@ mod parse;
 mod ptx_position;
 
 pub(crate) use parse::parse;
+pub use ptx_position::ptx_file;
 
 use crate::{Error, resources};
 use std::fmt;

@@ -27,7 +27,7 @@ pub(super) fn place(diagnostic: &mut Diagnostic, ptx: &str, number: usize) {
             return;
         };
         if innermost {
-            diagnostic.file = Some(file.to_owned());
+            diagnostic.file = Some(file);
             diagnostic.line = Some(line);
             diagnostic.column = column.checked_sub(1);
         } else {
@@ -66,10 +66,47 @@ fn inlined_at(location: &str) -> Option<Position> {
     position(ptx_words(location.split_once("inlined_at")?.1))
 }
 
-/// The name in `.file index "name"`.
-fn file_name(ptx: &str, index: u32) -> Option<&str> {
-    ptx.lines().rev().find_map(|line| {
-        let (number, name) = line.trim_start().strip_prefix(".file")?.split_once('"')?;
-        (number.trim().parse() == Ok(index)).then_some(name.rsplit_once('"')?.0)
-    })
+fn file_name(ptx: &str, index: u32) -> Option<String> {
+    let mut files = ptx.lines().rev().filter_map(ptx_file);
+    files.find_map(|(number, path)| (number.parse() == Ok(index)).then_some(path))
+}
+
+/// The number and the path in a line of PTX, `.file NUMBER "PATH"`.
+pub fn ptx_file(line: &str) -> Option<(&str, String)> {
+    let (number, rest) = line.trim_start().strip_prefix(".file")?.split_once('"')?;
+    let (path, _) = rest.rsplit_once('"')?;
+    Some((number.trim(), unescape(path)))
+}
+
+/// Undoes the escapes that PTX has for a backslash, a quote, and each byte outside ASCII.
+fn unescape(text: &str) -> String {
+    let mut bytes = Vec::new();
+    let mut rest = text.as_bytes();
+    loop {
+        let byte;
+        (byte, rest) = match rest {
+            [
+                b'\\',
+                a @ b'0'..=b'3',
+                b @ b'0'..=b'7',
+                c @ b'0'..=b'7',
+                rest @ ..,
+            ] => ((a - b'0') * 64 + (b - b'0') * 8 + (c - b'0'), rest),
+            [b'\\', byte, rest @ ..] | [byte, rest @ ..] => (*byte, rest),
+            [] => return String::from_utf8_lossy(&bytes).into_owned(),
+        };
+        bytes.push(byte);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn paths_are_unescaped() {
+        let line = r#"	.file	12 "src\\caf\303\251.rs", 0, 0"#;
+        assert_eq!(
+            super::ptx_file(line),
+            Some(("12", r"src\café.rs".to_owned()))
+        );
+    }
 }

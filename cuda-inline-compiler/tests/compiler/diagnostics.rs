@@ -99,6 +99,13 @@ fn bad_inline_ptx_is_placed_in_the_source() {
 }
 
 #[test]
+fn bad_inline_ptx_is_placed_in_a_file_of_any_name() {
+    let source = "#line 5 \"café.rs\"\n__global__ void k() { asm volatile(\"bogus;\"); }";
+    let (_, diagnostics) = failure(&request(source));
+    assert_eq!(place(&diagnostics[0]), (Some("café.rs"), Some(5)));
+}
+
+#[test]
 fn the_back_end_names_functions_in_cpp() {
     let undefined =
         "namespace n { int g(const float*); } __global__ void k(float* x) { *x = n::g(x); }";
