@@ -24,7 +24,7 @@ impl Machine {
         Ok(Machine {
             context,
             arch: Arch::of_device(major as u32, minor as u32),
-            driver: Version::new(number as u32 / 1000, number as u32 % 1000 / 10),
+            driver: Version::of_driver(number as u32),
         })
     }
 

@@ -92,7 +92,7 @@ impl Api {
     fn driver(&self) -> Result<Driver, Unusable> {
         let (mut number, mut count) = (0, 0);
         check((self.version)(&mut number))?;
-        let version = Version::new(number / 1000, number % 1000 / 10);
+        let version = Version::of_driver(number);
         if version < OLDEST {
             return Err(Unusable::Faulty(format!(
                 "the driver supports only CUDA {version}, and cuda-inline needs {OLDEST}: \

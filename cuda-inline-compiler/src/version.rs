@@ -17,6 +17,11 @@ impl Version {
         Version { major, minor }
     }
 
+    /// From the number that the driver gives, such as 12090.
+    pub const fn of_driver(number: u32) -> Version {
+        Version::new(number / 1000, number % 1000 / 10)
+    }
+
     /// Reads `12.9`, and ignores any further parts, as in `12.9.86`.
     pub fn parse(text: &str) -> Option<Version> {
         let mut parts = text.split('.').map(|part| part.parse().ok());

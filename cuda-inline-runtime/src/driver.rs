@@ -89,10 +89,7 @@ fn probe() -> Result<Version, String> {
              path, and install an NVIDIA driver"
         ));
     }
-    let version = Version {
-        major: number as u32 / 1000,
-        minor: number as u32 % 1000 / 10,
-    };
+    let version = Version::of_driver(number as u32);
     // SAFETY: the symbol is only looked up.
     let is_complete = unsafe { library.get::<*const ()>(b"cuLibraryLoadData") }.is_ok();
     if version < OLDEST || !is_complete {

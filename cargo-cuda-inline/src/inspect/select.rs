@@ -101,7 +101,7 @@ fn instances(kernel: &Kernel, arguments: &[&str]) -> Result<Vec<Instance>> {
 }
 
 fn plan(block: &Block, kernel: usize, instance: Instance) -> Plan {
-    let mut plan = block.plan_one(Entry { kernel, instance });
+    let mut plan = block.plan_apart(vec![Entry { kernel, instance }], &[]);
     if block.kernels[kernel].shares_state {
         plan.variables = block.plan_shared().variables;
     }

@@ -77,11 +77,6 @@ pub struct Symbol {
 }
 
 impl Block {
-    /// A module for one kernel that shares no state.
-    pub fn plan_one(&self, entry: Entry) -> Plan {
-        self.plan_apart(vec![entry], &[])
-    }
-
     /// A module for kernels that share no state.
     pub fn plan_apart(&self, entries: Vec<Entry>, defines: &[(String, String)]) -> Plan {
         let variables = 0..self.variables.len();

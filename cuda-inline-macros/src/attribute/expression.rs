@@ -12,11 +12,10 @@ const FORMS: &str = "a grid or a condition is made of names, literals, operators
 /// another crate has turned on syn's `full`.
 pub fn parse(input: ParseStream) -> Result<Expr> {
     fn check(expression: &mut Expr) -> Result<()> {
-        let refusal = Error::new_spanned(&*expression, FORMS);
-        parts(expression)
-            .ok_or(refusal)?
-            .into_iter()
-            .try_for_each(check)
+        let Some(parts) = parts(expression) else {
+            return Err(Error::new_spanned(expression, FORMS));
+        };
+        parts.into_iter().try_for_each(check)
     }
     let refuse = |error: Error| Error::new(error.span(), FORMS);
     let mut expression = input.parse().map_err(refuse)?;
