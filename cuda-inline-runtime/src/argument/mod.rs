@@ -88,10 +88,7 @@ impl<'a> Lowered<'a> {
 
     #[inline]
     pub(crate) fn stream(&self) -> Option<&Arc<CudaStream>> {
-        match self.memory.as_ref()? {
-            Memory::Read(buffer) => Some(buffer.stream()),
-            Memory::Write(buffer) => Some(buffer.stream()),
-        }
+        Some(self.buffer()?.stream())
     }
 
     #[inline]

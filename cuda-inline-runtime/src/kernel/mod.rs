@@ -183,7 +183,7 @@ impl Kernel {
     #[inline]
     pub(crate) fn function(&self, context: &Arc<CudaContext>) -> Result<&Function> {
         let function = self.load(context, |target| self.module(target))?;
-        if function.has_variables
+        if !function.module.plan.variables.is_empty()
             && let Source::Block { block, .. } = self.source
         {
             block.replicate_constants(&function.module, context)?;

@@ -33,9 +33,6 @@ pub(crate) struct Function {
     at_home: (Weak<CudaContext>, CUfunction),
     pub module: Arc<Module>,
     pub demands: Demands,
-    /// Facts of `module` that every launch asks for, kept here to save it two cache misses.
-    pub has_variables: bool,
-    pub checks_bounds: bool,
     device: Arch,
     /// The dynamic shared memory that it may have without a further opt-in.
     shared_bytes_granted: AtomicUsize,
@@ -76,8 +73,6 @@ impl Function {
         Ok(Function {
             handle,
             at_home: (Arc::downgrade(context), in_current_context(handle)?),
-            has_variables: !module.plan.variables.is_empty(),
-            checks_bounds: module.checks_bounds,
             module,
             demands,
             device,

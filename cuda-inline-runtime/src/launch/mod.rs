@@ -157,11 +157,11 @@ impl<'k> Launch<'k> {
             graph::note_module(self.kernel, module);
         }
         // Inside a capture nothing runs, so the replay does the waiting and the checking.
-        let must_wait = (function.checks_bounds || waits_after_launch())
+        let must_wait = (module.checks_bounds || waits_after_launch())
             && !self.is_captured
             && !driver::is_capturing(stream)?;
         let _only_checked_launch =
-            (must_wait && function.checks_bounds).then(|| module.reserve_fault_record());
+            (must_wait && module.checks_bounds).then(|| module.reserve_fault_record());
         // SAFETY: `function` made the context current, and the rest is the caller's promise.
         unsafe { function.start(self.grid, &geometry, stream, parameters) }?;
         if must_wait {
