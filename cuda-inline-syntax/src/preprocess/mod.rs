@@ -46,18 +46,12 @@ pub struct Findings {
 impl Findings {
     pub fn new(sources: &Sources) -> Findings {
         let mut findings = Findings::default();
-        for file in &sources.files {
-            for directive in file
-                .directives
-                .iter()
-                .filter(|directive| directive.name == sym::DEFINE)
+        for tokens in sources.definitions() {
+            if let [name, body @ ..] = tokens
+                && body.iter().all(|token| is_specifier(token.symbol))
             {
-                if let [name, body @ ..] = directive.operands(&file.tokens)
-                    && body.iter().all(|token| is_specifier(token.symbol))
-                {
-                    *findings.device_marks.entry(name.symbol) |=
-                        body.iter().any(|token| token.symbol == sym::DEVICE);
-                }
+                *findings.device_marks.entry(name.symbol) |=
+                    body.iter().any(|token| token.symbol == sym::DEVICE);
             }
         }
         findings

@@ -250,21 +250,15 @@ impl Graph {
     /// A macro leads to the names in all its definitions, since another target or a run-time define
     /// may choose another.
     fn link_macros(&mut self, sources: &Sources) {
-        for file in &sources.files {
-            for directive in file
-                .directives
-                .iter()
-                .filter(|directive| directive.name == sym::DEFINE)
-            {
-                if let [name, body @ ..] = directive.operands(&file.tokens) {
-                    let targets: Vec<usize> = body
-                        .iter()
-                        .filter(|token| token.is_name())
-                        .map(|token| self.name(token.symbol))
-                        .collect();
-                    let from = self.name(name.symbol);
-                    self.edges[from].extend(targets);
-                }
+        for tokens in sources.definitions() {
+            if let [name, body @ ..] = tokens {
+                let targets: Vec<usize> = body
+                    .iter()
+                    .filter(|token| token.is_name())
+                    .map(|token| self.name(token.symbol))
+                    .collect();
+                let from = self.name(name.symbol);
+                self.edges[from].extend(targets);
             }
         }
     }

@@ -71,21 +71,14 @@ pub fn link(
 /// branch is tried with the next, and with the words that the macro has beside its `##`.
 fn link_untaken_pastes(graph: &mut Graph, nodes: &Nodes, sources: &Sources) {
     let mut fragments: BySymbol<Vec<Symbol>> = BySymbol::default();
-    for file in &sources.files {
-        for directive in file
-            .directives
-            .iter()
-            .filter(|directive| directive.name == sym::DEFINE)
+    for tokens in sources.definitions() {
+        for three in tokens
+            .windows(3)
+            .filter(|three| three[1].symbol == sym::PASTE)
         {
-            let tokens = directive.operands(&file.tokens);
-            for three in tokens
-                .windows(3)
-                .filter(|three| three[1].symbol == sym::PASTE)
-            {
-                fragments
-                    .entry(tokens[0].symbol)
-                    .extend([three[0].symbol, three[2].symbol]);
-            }
+            fragments
+                .entry(tokens[0].symbol)
+                .extend([three[0].symbol, three[2].symbol]);
         }
     }
     for (index, node) in nodes

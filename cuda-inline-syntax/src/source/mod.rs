@@ -15,7 +15,7 @@ pub use include::{Header, header_name};
 
 use crate::lex::lex;
 use crate::limits::MAX_FILE_BYTES;
-use crate::symbol::Symbols;
+use crate::symbol::{Symbols, sym};
 use crate::token::{Offset, Token};
 use crate::{Error, Input, Position};
 
@@ -100,6 +100,14 @@ impl Sources {
         }
         sources.load_includes();
         sources
+    }
+
+    /// The name and the rest of every `#define`, in whichever branch it stands.
+    pub fn definitions(&self) -> impl Iterator<Item = &[Token]> {
+        self.files.iter().flat_map(|file| {
+            let defines = file.directives.iter().filter(|it| it.name == sym::DEFINE);
+            defines.map(|directive| directive.operands(&file.tokens))
+        })
     }
 
     fn add(&mut self, path: Option<PathBuf>, text: &str) {
