@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use cuda_inline::cudarc::cublas::sys::cublasOperation_t::CUBLAS_OP_N;
 use cuda_inline::cudarc::cublas::{CudaBlas, Gemm, GemmConfig};
-use cuda_inline::cudarc::driver::sys::{CUresult, cuMemGetAddressRange_v2};
+use cuda_inline::cudarc::driver::sys::{CUpointer_attribute, cuPointerGetAttributes};
 use cuda_inline::cudarc::driver::{
     CudaContext, CudaSlice, CudaStream, LaunchConfig, PushKernelArg,
 };
@@ -31,9 +31,12 @@ fn forward(on: &Arc<CudaStream>, x: &CudaSlice<i32>, bias: i32) -> Result<CudaSl
 }
 
 fn is_allocated(buffer: Ptr<i32>) -> bool {
-    let (mut base, mut len) = (0, 0);
-    let found = unsafe { cuMemGetAddressRange_v2(&mut base, &mut len, buffer.address()) };
-    found == CUresult::CUDA_SUCCESS
+    let mut asked = CUpointer_attribute::CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    let mut memory_type = 0u32;
+    let mut answer = (&raw mut memory_type).cast();
+    let status = unsafe { cuPointerGetAttributes(1, &mut asked, &mut answer, buffer.address()) };
+    status.result().unwrap();
+    memory_type != 0
 }
 
 #[test]

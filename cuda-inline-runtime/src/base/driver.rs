@@ -5,9 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use cuda_inline_compiler::{Arch, Version};
 use cudarc::driver::result::stream::StreamKind;
-use cudarc::driver::sys::{
-    self, CUevent, CUresult, CUstream, CUstreamCaptureMode, CUstreamCaptureStatus,
-};
+use cudarc::driver::sys::{self, CUevent, CUresult, CUstream, CUstreamCaptureMode};
 use cudarc::driver::{CudaContext, CudaStream, DriverError, result};
 
 use super::device::{self, stand_in};
@@ -166,25 +164,6 @@ pub(crate) fn is_legacy(stream: &CudaStream) -> bool {
 #[inline]
 pub(crate) fn is_per_thread(stream: &CudaStream) -> bool {
     stream.cu_stream().addr() == 2
-}
-
-pub(crate) fn is_capturing(stream: &CudaStream) -> Result<bool> {
-    is_raw_capturing(stream.cu_stream())
-}
-
-fn is_raw_capturing(stream: CUstream) -> Result<bool> {
-    // SAFETY: the stream is alive.
-    let status = unsafe { ask(|status| sys::cuStreamIsCapturing(stream, status)) }?;
-    Ok(status != CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE)
-}
-
-/// Whether work on it would run, rather than join or spoil a capture.
-pub(crate) fn takes_work(stream: &CudaStream) -> bool {
-    takes_raw_work(stream.cu_stream())
-}
-
-pub(crate) fn takes_raw_work(stream: CUstream) -> bool {
-    matches!(is_raw_capturing(stream), Ok(false))
 }
 
 /// Whether `CUDA_INLINE_SYNC` is on.

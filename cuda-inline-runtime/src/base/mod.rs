@@ -4,6 +4,7 @@ pub mod device;
 pub mod driver;
 pub mod error;
 mod list;
+pub mod recording;
 
 pub(crate) use error::Cause;
 pub(crate) use list::{List, lock};

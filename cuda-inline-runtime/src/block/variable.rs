@@ -12,7 +12,7 @@ use cuda_inline_model::block as description;
 use cudarc::driver::{CudaStream, DeviceRepr};
 
 use super::BlockState;
-use crate::base::{Cause, driver};
+use crate::base::{Cause, recording};
 use crate::module::{Module, Purpose};
 use crate::{Error, Result, capture};
 
@@ -78,7 +78,7 @@ impl<T: DeviceRepr> Variable<T> {
     fn access(&self, stream: &Arc<CudaStream>, work: impl FnOnce() -> Result<()>) -> Result<()> {
         let access = || {
             stream.context().bind_to_thread()?;
-            if capture::is_active() || driver::is_capturing(stream)? {
+            if capture::is_active() || recording::is_capturing(stream)? {
                 return Err(Cause::VariableInCapture.into());
             }
             work()

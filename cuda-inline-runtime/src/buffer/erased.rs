@@ -47,6 +47,8 @@ pub trait AnyBuffer {
     fn acquire<'a>(&'a self, stream: &'a CudaStream) -> (u64, SyncOnDrop<'a>);
     fn write_event(&self, idle: &CudaStream) -> Option<CUevent>;
     fn is_cudarc_slice(&self) -> bool;
+    /// Its address and stream, if a launch has nothing to order it with.
+    fn untracked(&self, is_written: bool) -> Option<(u64, &Arc<CudaStream>)>;
 }
 
 impl<B: Buffer> AnyBuffer for B {
@@ -73,6 +75,15 @@ impl<B: Buffer> AnyBuffer for B {
     #[inline(always)]
     fn is_cudarc_slice(&self) -> bool {
         Buffer::is_cudarc_slice(self)
+    }
+
+    #[inline(always)]
+    fn untracked(&self, is_written: bool) -> Option<(u64, &Arc<CudaStream>)> {
+        let address = self.untracked_address()?;
+        if is_written {
+            stand_in::describe_buffer(address, Buffer::len(self), size_of::<B::Element>());
+        }
+        Some((address, Buffer::stream(self)))
     }
 }
 

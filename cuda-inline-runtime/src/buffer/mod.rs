@@ -51,6 +51,12 @@ pub unsafe trait Buffer {
     fn is_cudarc_slice(&self) -> bool {
         false
     }
+
+    /// Its address, if it is such a slice and cudarc is not ordering streams.
+    #[doc(hidden)]
+    fn untracked_address(&self) -> Option<u64> {
+        None
+    }
 }
 
 /// Device memory that a kernel can write.
@@ -99,6 +105,11 @@ macro_rules! indirect_buffers {
             #[inline]
             fn is_cudarc_slice(&self) -> bool {
                 B::is_cudarc_slice(self)
+            }
+
+            #[inline]
+            fn untracked_address(&self) -> Option<u64> {
+                B::untracked_address(self)
             }
         }
     )+};

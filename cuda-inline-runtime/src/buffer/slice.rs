@@ -9,7 +9,7 @@ use cudarc::driver::{
 };
 
 use super::view::{Fields, fields};
-use super::{Buffer, BufferMut};
+use super::{Buffer, BufferMut, unrecorded_event};
 use crate::base::{driver, error};
 use crate::order::{Fence, tracking};
 
@@ -43,6 +43,16 @@ macro_rules! slices {
             #[inline]
             fn is_cudarc_slice(&self) -> bool {
                 true
+            }
+
+            #[inline]
+            fn untracked_address(&self) -> Option<u64> {
+                if is_tracked(self) {
+                    return None;
+                }
+                let (address, guard) = self.device_ptr(DeviceSlice::stream(self));
+                unrecorded_event(guard);
+                Some(address)
             }
         }
     )+};

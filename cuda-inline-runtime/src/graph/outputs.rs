@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cudarc::driver::{CudaStream, result};
 
-use crate::base::driver;
+use crate::base::{driver, recording};
 
 /// Frees those that the user dropped before the first replay, since each replay allocates them again.
 pub(super) struct Outputs {
@@ -39,7 +39,7 @@ impl Drop for Outputs {
         let stream = &*self.stream;
         if self.discarded.is_empty()
             || driver::bind(stream.context()).is_err()
-            || !driver::takes_work(stream)
+            || !recording::takes_work(stream)
         {
             return;
         }

@@ -1,20 +1,18 @@
 //! One capture: running the user's work on a capturing stream, and judging what that left.
 
 use std::panic::{self, AssertUnwindSafe};
-use std::ptr;
 use std::sync::Arc;
 use std::thread;
 
 use cudarc::driver::result::stream::StreamKind;
 use cudarc::driver::sys::CUresult::*;
-use cudarc::driver::sys::{self, CUstreamCaptureMode};
-use cudarc::driver::{CudaStream, DriverError, result};
+use cudarc::driver::{CudaStream, DriverError};
 
 use super::executable::{Executable, Recorded};
 use super::nodes::{Nodes, Survey};
 use super::replay::Replay;
 use crate::base::driver::{self, PrivateStream};
-use crate::base::{Cause, error};
+use crate::base::{Cause, error, recording};
 use crate::capture::{self, Capture, Uses};
 use crate::order::pause::Pause;
 use crate::{Error, Result};
@@ -70,7 +68,7 @@ impl Recorder<'_> {
     fn run<T>(&self, work: impl FnOnce() -> T) -> Result<(thread::Result<T>, Ended)> {
         let (stream, context) = (self.stream, self.stream.context());
         context.bind_to_thread()?;
-        if capture::is_active() || !driver::takes_work(stream) {
+        if capture::is_active() || !recording::takes_work(stream) {
             return Err(Cause::CaptureInCapture.into());
         }
         let idle = PrivateStream::new(context, StreamKind::NonBlocking)?;
@@ -81,7 +79,10 @@ impl Recorder<'_> {
         let capturing = stand_in.as_ref().map_or(stream, |stand_in| &stand_in.0);
 
         let _pause = Pause::begin(stream)?;
-        begin_recording(capturing)?;
+        recording::begin(
+            capturing,
+            stand_in.is_some() || driver::is_per_thread(stream),
+        )?;
         let capture = Capture {
             named: Arc::clone(stream),
             capturing: Arc::clone(capturing),
@@ -90,7 +91,7 @@ impl Recorder<'_> {
         };
         let (worked, uses) = capture.during(|| panic::catch_unwind(AssertUnwindSafe(work)));
         let ended = Ended {
-            nodes: end_recording(capturing),
+            nodes: recording::end(capturing).map(Nodes),
             uses,
             deferred: error::in_capture(|| Ok(context.check_err()?)),
         };
@@ -143,20 +144,4 @@ impl Recorded {
         let survey = nodes.survey()?;
         Ok(Recorded { nodes, survey })
     }
-}
-
-fn begin_recording(stream: &CudaStream) -> Result<()> {
-    // Relaxed, so that any thread can allocate and load modules meanwhile.
-    let mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED;
-    // SAFETY: the stream is alive.
-    Ok(unsafe { result::stream::begin_capture(stream.cu_stream(), mode) }?)
-}
-
-fn end_recording(stream: &CudaStream) -> Result<Nodes, DriverError> {
-    // The work may have used another GPU.
-    driver::bind(stream.context())?;
-    let mut graph = ptr::null_mut();
-    // SAFETY: this thread began the capture.
-    unsafe { sys::cuStreamEndCapture(stream.cu_stream(), &mut graph) }.result()?;
-    Ok(Nodes(graph))
 }

@@ -29,7 +29,8 @@ impl Demands {
     #[inline]
     pub fn check_block(&self, threads: [i64; 3]) -> Result<[u32; 3]> {
         match self.block.map(|block| block.threads) {
-            None => check_block(threads, self.max_threads),
+            None => fitting_block(threads, self.max_threads)
+                .ok_or_else(|| refuse_block(threads, self.max_threads).into()),
             // CUDA takes a block of one thread to mean the kernel's own.
             Some(own) if threads == [1; 3] || threads == own.map(i64::from) => Ok(own),
             Some(own) => Err(Cause::OtherBlock(own, threads).into()),
@@ -52,6 +53,28 @@ pub(crate) struct Geometry {
 }
 
 impl Geometry {
+    /// What [`Geometry::new`] gives for a valid grid that has blocks and no options.
+    #[inline(always)]
+    pub fn plain(grid: &Grid, demands: &Demands) -> Option<Geometry> {
+        if grid.has_options() || demands.block.is_some() || demands.cluster.is_some() {
+            return None;
+        }
+        let mut blocks = Some(grid.size).filter(|size| size.iter().all(|&it| it > 0))?;
+        let block = match grid.block {
+            Some(block) => fitting_block(block, demands.max_threads)?,
+            None => choose_block(grid.size, demands.max_threads),
+        };
+        if grid.covers {
+            blocks = array::from_fn(|axis| divide_up(blocks[axis], block[axis]));
+        }
+        Some(Geometry {
+            blocks: within(blocks, MAX_GRID)?,
+            block,
+            cluster: None,
+            shared_bytes: grid.shared_bytes.unwrap_or(demands.shared_bytes),
+        })
+    }
+
     #[inline]
     pub fn new(grid: &Grid, demands: &Demands) -> Result<Geometry> {
         if grid.size.iter().any(|&size| size < 0) {
@@ -128,11 +151,8 @@ fn within(size: [i64; 3], limit: [u32; 3]) -> Option<[u32; 3]> {
 }
 
 #[inline]
-fn check_block(threads: [i64; 3], max_threads: u32) -> Result<[u32; 3]> {
-    match within(threads, MAX_BLOCK) {
-        Some(block) if block.iter().product::<u32>() <= max_threads => Ok(block),
-        _ => Err(refuse_block(threads, max_threads).into()),
-    }
+fn fitting_block(threads: [i64; 3], max_threads: u32) -> Option<[u32; 3]> {
+    within(threads, MAX_BLOCK).filter(|block| block.iter().product::<u32>() <= max_threads)
 }
 
 #[cold]
@@ -183,7 +203,11 @@ mod tests {
             cluster: None,
             shared_bytes: 0,
         };
-        let geometry = Geometry::new(&grid, &demands).map_err(|error| error.to_string())?;
+        let geometry = Geometry::new(&grid, &demands).map_err(|error| error.to_string());
+        let plain = Geometry::plain(&grid, &demands);
+        let expected = geometry.as_ref().ok().filter(|_| !grid.has_options());
+        assert_eq!(plain.as_ref(), expected);
+        let geometry = geometry?;
         Ok((geometry.blocks, geometry.block))
     }
 

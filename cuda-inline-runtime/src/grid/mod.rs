@@ -109,6 +109,13 @@ impl Grid {
         GridOn { grid: self, stream }
     }
 
+    /// Whether it asks for more than a size and shared memory.
+    #[inline]
+    fn has_options(&self) -> bool {
+        let has_checks = self.allows_races || self.step_limit.is_some();
+        self.cluster.is_some() || self.cooperative || self.overlaps_previous || has_checks
+    }
+
     /// Whether there is nothing to run. That needs no kernel, and no stream.
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {

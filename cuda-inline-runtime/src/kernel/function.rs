@@ -37,6 +37,8 @@ pub(crate) struct Function {
     pub module: Arc<Module>,
     pub demands: Demands,
     device: Arch,
+    /// Whether a launch needs nothing before or after the driver's call.
+    is_plain: bool,
     /// The dynamic shared memory that it may have without a further opt-in.
     shared_bytes_granted: AtomicUsize,
 }
@@ -64,12 +66,17 @@ impl Function {
             cluster: required_cluster(handle, device, context)?,
             shared_bytes: compiled.symbol.shared_bytes.unwrap_or(0) as usize,
         };
+        let manifest = &compiled.module.manifest;
+        let is_plain = manifest.plan.variables.is_empty()
+            && !manifest.checks_bounds
+            && !driver::waits_after_launch();
         Ok(Function {
             handle,
             as_loaded: (Arc::downgrade(context), in_current_context(handle)?),
             module: Arc::clone(&compiled.module),
             demands,
             device,
+            is_plain,
             shared_bytes_granted: AtomicUsize::new(0),
         })
     }
@@ -99,6 +106,14 @@ impl Function {
             sys::cuKernelSetAttribute(attribute, value as c_int, self.handle, context.cu_device())
         };
         Ok(status.result()?)
+    }
+
+    /// The geometry of a launch that is valid, and needs no opt-in, attribute or check.
+    #[inline(always)]
+    pub fn plain_geometry(&self, grid: &Grid) -> Option<Geometry> {
+        let geometry = Geometry::plain(grid, &self.demands).filter(|_| self.is_plain)?;
+        let granted = self.shared_bytes_granted.load(Ordering::Acquire);
+        (geometry.shared_bytes <= granted).then_some(geometry)
     }
 
     /// Makes the opt-ins that `geometry` needs, and refuses what the GPU cannot run.
@@ -228,7 +243,7 @@ impl Function {
     ///
     /// `parameters` must point to a valid value for each parameter, the stream's context must be
     /// current, and the kernel must be sound for them.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn start(
         &self,
         grid: &Grid,

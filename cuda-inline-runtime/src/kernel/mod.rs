@@ -146,6 +146,11 @@ impl Kernel {
         })
     }
 
+    #[inline]
+    pub(crate) fn loaded(&self, context: &CudaContext) -> Option<&Function> {
+        self.functions.get(&context.ordinal())
+    }
+
     /// Makes `context` current, and the kernel ready to run in it.
     #[inline]
     pub(crate) fn function(&self, context: &Arc<CudaContext>) -> Result<&Function> {

@@ -5,6 +5,7 @@
 //! direct. All kernels share the rest, [`Launch::start`].
 
 mod pass;
+mod plain;
 mod stream;
 mod unrolled;
 
@@ -22,7 +23,7 @@ use unrolled::unrolled;
 use crate::argument::Lowered;
 use crate::base::device::stand_in;
 use crate::base::driver::{self, waits_after_launch};
-use crate::base::{Cause, error};
+use crate::base::{Cause, error, recording};
 use crate::grid::geometry::Geometry;
 use crate::module::{Module, bounds};
 use crate::order::pause::Epoch;
@@ -82,13 +83,21 @@ impl Kernel {
         fence: impl Fn(&Launch<'_>) -> Result<()>,
     ) -> Result<()> {
         let grid = config.grid();
+        let words = &mut [[0; 2]; N];
+        let pointers = &mut [NO_POINTERS; N];
+        let epoch = Epoch::now();
+        if !epoch.has_captures()
+            && let Some(stream) = plain::pass(config.named_stream(), &arguments, words, pointers)
+            // SAFETY: the pointers were just filled, and the rest is the caller's promise.
+            && let Some(ran) = unsafe { plain::run(self, &grid, stream, epoch, pointers) }
+        {
+            return ran;
+        }
         // SAFETY: the config and the arguments outlive the launch.
         let launch = unsafe { Launch::new(self, &grid, config.named_stream(), &arguments) }?;
         let Some(launch) = launch else {
             return Ok(());
         };
-        let words = &mut [[0; 2]; N];
-        let pointers = &mut [NO_POINTERS; N];
         // `run` leaves none, and with no drop to call the compiler keeps them in registers.
         let mut guards = ManuallyDrop::new([const { Guard::NONE }; N]);
         fence(&launch)?;
@@ -122,7 +131,7 @@ impl<'k> Launch<'k> {
             true => capture::captured_stream(named).map_err(name)?,
             false => None,
         };
-        let Some(stream) = captured.as_ref().or(named).or_else(|| stream_of(arguments)) else {
+        let Some(stream) = captured.as_ref().or(named).or(stream_of(arguments)) else {
             return Err(name(Cause::NoStream.into()));
         };
         check_devices(arguments, stream).map_err(name)?;
@@ -236,7 +245,7 @@ impl<'k> Launch<'k> {
         // Inside a capture nothing runs, so the replay does the waiting and the checking.
         let must_wait = (checks_bounds || waits_after_launch())
             && !is_captured
-            && !driver::is_capturing(stream)?;
+            && !recording::is_capturing(stream)?;
         let _only_checked_launch =
             (must_wait && checks_bounds).then(|| module.reserve_fault_record());
         // SAFETY: `function` made the context current, and the rest is the caller's promise.

@@ -5,7 +5,7 @@ use std::ptr;
 
 use cudarc::driver::CudaStream;
 
-use crate::argument::{Held, Lowered, Passed};
+use crate::argument::{Extent, Held, Lowered, Passed};
 use crate::base::error;
 use crate::buffer::{Hold, Memory, unrecorded_event, wait_during_pause};
 use crate::{Result, capture};
@@ -60,12 +60,9 @@ pub(super) fn acquire<'a, 'p>(
     stream: &'a CudaStream,
     mode: Mode,
     argument: &'a mut Lowered<'_>,
-    [address, len]: &mut Words,
+    words: &mut Words,
     pointers: &mut impl Iterator<Item = &'p mut *mut c_void>,
 ) -> Guard<'a> {
-    let mut push = |value: *const ()| {
-        *pointers.next().expect("each argument has two") = value.cast_mut().cast()
-    };
     let extent = argument.extent();
     let Lowered {
         memory,
@@ -73,7 +70,7 @@ pub(super) fn acquire<'a, 'p>(
         mut held,
     } = argument.reborrow();
     let hold;
-    (*address, hold) = match (memory, passed) {
+    (words[0], hold) = match (memory, passed) {
         (Some(memory), _) if mode == Mode::Plain => Hold::take(memory, stream),
         (Some(memory), _) => (acquire_only(memory, mode, stream), Hold::Nothing),
         (None, Passed::Address(address)) => (address, Hold::Nothing),
@@ -82,17 +79,31 @@ pub(super) fn acquire<'a, 'p>(
     if let Some(held) = &mut held {
         held.lend(&mut |memory| _ = acquire_only(memory, mode, stream));
     }
+    point_at(passed, || extent, words, pointers);
+    let held = held.filter(|_| mode == Mode::Plain);
+    Guard { hold, held }
+}
+
+/// Points the driver at an argument whose address, if it has one, is in place.
+#[inline(always)]
+pub(super) fn point_at<'p>(
+    passed: Passed<'_>,
+    extent: impl FnOnce() -> Extent,
+    [address, len]: &mut Words,
+    pointers: &mut impl Iterator<Item = &'p mut *mut c_void>,
+) {
+    let mut push = |value: *const ()| {
+        *pointers.next().expect("each argument has two") = value.cast_mut().cast()
+    };
     match passed {
         Passed::Bytes(bytes, _) => push(bytes),
         Passed::Address(_) | Passed::Buffer => push(ptr::from_ref(address).cast()),
         Passed::Slice => {
-            *len = extent.len() as u64;
+            *len = extent().len() as u64;
             push(ptr::from_ref(address).cast());
             push(ptr::from_ref(len).cast());
         }
     }
-    let held = held.filter(|_| mode == Mode::Plain);
-    Guard { hold, held }
 }
 
 /// Makes the waits and gives the address, but keeps nothing for after the kernel.

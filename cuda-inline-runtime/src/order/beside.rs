@@ -9,6 +9,7 @@ use super::pause::{self, Epoch};
 use super::tracking;
 use crate::Result;
 use crate::base::driver::{self, PrivateStream};
+use crate::base::recording;
 
 /// Work that ends before its call returns, since cudarc would not wait for its events.
 pub(crate) struct Beside {
@@ -26,7 +27,7 @@ impl Beside {
         }
         driver::make_current(context)?;
         // A thread's own stream can be in a capture only by that thread's wish.
-        let is_taken = !driver::is_per_thread(stream) && !driver::takes_work(stream);
+        let is_taken = !driver::is_per_thread(stream) && !recording::takes_work(stream);
         let stand_in = is_taken.then(|| PrivateStream::new(context, StreamKind::NonBlocking));
         let stand_in = stand_in.transpose()?;
         Ok(Some(Beside { stand_in }))
@@ -49,7 +50,7 @@ impl Beside {
         let is_unrecorded = is_beside
             || !was_tracking && context.is_managing_stream_synchronization()
             || Epoch::now() != began_in && tracking::was_paused(context);
-        if is_unrecorded && driver::takes_work(stream) {
+        if is_unrecorded && recording::takes_work(stream) {
             return driver::finish(stream);
         }
         Ok(())

@@ -5,7 +5,7 @@ use cudarc::driver::CudaStream;
 use super::barrier::Barrier;
 use super::pause;
 use crate::Result;
-use crate::base::driver;
+use crate::base::{driver, recording};
 
 /// A [`Barrier`] that gives way to captures. Its context must be current.
 pub(crate) struct Fence(Barrier);
@@ -28,7 +28,7 @@ impl Fence {
 
     /// Puts the next work on `stream` after that of `owner`, unless that is being captured.
     pub fn enter_after(&self, stream: &CudaStream, owner: &CudaStream) -> Result<()> {
-        if owner == stream || !driver::takes_work(owner) {
+        if owner == stream || !recording::takes_work(owner) {
             return Ok(());
         }
         self.0.join(stream, owner)
@@ -48,11 +48,12 @@ impl Fence {
 #[cold]
 pub(crate) fn fence_per_thread_streams(stream: &CudaStream) -> Result<()> {
     driver::make_current(stream.context())?;
-    if driver::is_capturing(stream)? {
+    if recording::is_capturing(stream)? {
         return Ok(());
     }
     let fenced = pause::unless_capturing(stream.context(), || {
-        driver::takes_raw_work(driver::LEGACY).then(|| Barrier::new()?.mark(driver::LEGACY))
+        let mark = || Barrier::new()?.mark(driver::LEGACY);
+        recording::default_stream_takes_work(stream.context()).then(mark)
     });
     fenced.flatten().unwrap_or_else(|| driver::finish(stream))
 }

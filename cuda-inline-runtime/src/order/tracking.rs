@@ -9,7 +9,7 @@ use cudarc::driver::{CudaContext, result};
 use once_cell::sync::OnceCell;
 
 use crate::Result;
-use crate::base::{List, driver};
+use crate::base::{List, driver, recording};
 
 pub(crate) struct Tracking {
     /// Keeps any later context from having its address.
@@ -52,7 +52,7 @@ pub(crate) fn keep(context: &Arc<CudaContext>) -> Result<()> {
 /// does not. It is all on default streams, each of which is ordered with the legacy one.
 #[cold]
 fn finish_untracked_work(context: &Arc<CudaContext>) -> Result<()> {
-    match driver::takes_raw_work(driver::LEGACY) {
+    match recording::default_stream_takes_work(context) {
         true => driver::finish(&context.default_stream()),
         false => Ok(()),
     }
