@@ -2,11 +2,11 @@
 
 use crate::dialect::{Adapted, Choices, PRELUDE_NAME};
 use crate::flags::Flags;
-use crate::native::{self, Nvrtc, Output, Status};
-use crate::sources::{Sources, restore_names, tidy_log};
+use crate::native::{Architectures, Compile, Output, Sources, Status};
+use crate::sources::{c_flags, restore_names, tidy_log};
 use crate::toolkit::{Fit, Need};
 use crate::undefined::{self, MADE_UP_VARIABLE};
-use crate::{Artifact, Error, Goal, Request, Toolkit, Version, hash, link};
+use crate::{Artifact, Error, Goal, Request, Toolkit, Version, hash, link, workers};
 use std::sync::Arc;
 
 /// Compiles `request` with the first toolkit that knows its architecture. No cache is used.
@@ -41,25 +41,27 @@ impl<'a> Job<'a> {
     }
 
     pub fn run(&self) -> Result<Artifact, Error> {
-        native::on_large_stack(|| {
-            let nvrtc = self.toolkit.load_nvrtc()?;
-            let fit = self.need.fit(&self.toolkit, &nvrtc.architectures())?;
-            self.attempt(nvrtc, fit, &Choices::default())
-        })
+        // A worker can start and load NVRTC while this thread prepares the text.
+        let nvrtc = self.toolkit.nvrtc_paths();
+        workers::warm_up(&Architectures { nvrtc });
+        self.attempt(&Choices::default())
     }
 
     /// Compiles with `choices`, and again with others if the errors call for that.
-    fn attempt(&self, nvrtc: &Nvrtc, fit: Fit, choices: &Choices) -> Result<Artifact, Error> {
+    fn attempt(&self, choices: &Choices) -> Result<Artifact, Error> {
         let adapted = Adapted::new(self.request, &self.flags, choices, &self.toolkit);
         let sources = Sources::new(&adapted.source, &adapted.headers, &self.request.names)?;
-        let output = self.run_nvrtc(nvrtc, &sources, fit)?;
+        let fit = self
+            .need
+            .fit(&self.toolkit, &self.toolkit.architectures()?)?;
+        let output = self.run_nvrtc(&sources, fit)?;
         if let Some(choices) = choices.without_lowering(&output.log) {
-            return self.attempt(nvrtc, fit, &choices);
+            return self.attempt(&choices);
         }
         self.finish(&adapted, output, fit).or_else(|error| {
             match choices.with_long_long(&self.flags.dialect, adapted.names_int64, &error) {
                 Some(choices) => self
-                    .attempt(nvrtc, fit, &choices)
+                    .attempt(&choices)
                     .map_err(|second| Choices::more_telling(error, second)),
                 None => Err(error),
             }
@@ -86,8 +88,8 @@ impl<'a> Job<'a> {
         Ok(artifact)
     }
 
-    fn run_nvrtc(&self, nvrtc: &Nvrtc, sources: &Sources, fit: Fit) -> Result<Output, Error> {
-        let run = |option: &str| self.run_with(nvrtc, sources, fit, option);
+    fn run_nvrtc(&self, sources: &Sources, fit: Fit) -> Result<Output, Error> {
+        let run = |option: &str| self.run_with(sources, fit, option);
         if self.flags.relocatable {
             return run("");
         }
@@ -101,20 +103,19 @@ impl<'a> Job<'a> {
         Ok(output)
     }
 
-    fn run_with(
-        &self,
-        nvrtc: &Nvrtc,
-        sources: &Sources,
-        fit: Fit,
-        option: &str,
-    ) -> Result<Output, Error> {
+    fn run_with(&self, sources: &Sources, fit: Fit, option: &str) -> Result<Output, Error> {
         let mut options = self.options(fit);
         options.push(format!("--pre-include={PRELUDE_NAME}"));
         options.extend((!option.is_empty()).then(|| option.to_owned()));
         let required = options.len();
         options.extend(self.optional_options());
         loop {
-            let output = nvrtc.compile(sources, &options)?;
+            let output = workers::call(&Compile {
+                nvrtc: self.toolkit.nvrtc_paths(),
+                sources: sources.clone(),
+                options: c_flags(&options)?,
+                shared_start: Vec::new(),
+            })?;
             // Asking beats a table of versions, and a refusal takes microseconds.
             let unknown = options[required..].iter().position(|option| {
                 matches!(output.status, Status::BadOption) && output.log.contains(option.as_str())
@@ -192,9 +193,11 @@ impl<'a> Job<'a> {
         let log = tidy_log(&output.log);
         let ptx = restore_names(&output.ptx);
         self.check_status(&output.status, &log, &ptx)?;
-        let found = |(lowered, name): (Option<_>, _)| {
+        let found = |(lowered, name): (String, _)| {
             let summary = format!("`{name}` names no kernel or device variable");
-            lowered.ok_or_else(|| Error::failed(&log, &ptx, &summary))
+            Some(lowered)
+                .filter(|it| !it.is_empty())
+                .ok_or_else(|| Error::failed(&log, &ptx, &summary))
         };
         let lowered = output.lowered.into_iter().zip(&self.request.names);
         if !self.makes_cubin(fit) {

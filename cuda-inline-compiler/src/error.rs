@@ -1,6 +1,7 @@
 //! Why a request gave no artifact.
 
 use crate::diagnostic::{self, Diagnostic, Severity};
+use crate::native::Failure;
 use cuda_inline_model::NotAnArch;
 use std::fmt;
 
@@ -62,5 +63,15 @@ impl std::error::Error for Error {}
 impl From<NotAnArch> for Error {
     fn from(error: NotAnArch) -> Error {
         Error::Invalid(error.to_string())
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Error {
+        match failure {
+            Failure::Unusable(text) => Error::NoToolkit(text),
+            Failure::Refused(text) => Error::Invalid(text),
+            Failure::Unsupported(text) => Error::Unsupported(text),
+        }
     }
 }

@@ -1,9 +1,15 @@
 //! Device linking: a request's own code, its libraries and cudadevrt become one cubin.
 
 use crate::flags::Flags;
-use crate::native::{InputKind, LinkInput};
-use crate::sources::{restore_names, tidy_log};
-use crate::{Artifact, Error, Request, Toolkit, elf, library};
+use crate::native::{self, InputKind, Link, Linked};
+use crate::sources::{c_flags, c_string, restore_names, tidy_log};
+use crate::{Artifact, Error, Request, Toolkit, elf, library, workers};
+
+struct LinkInput<'a> {
+    name: &'a str,
+    kind: InputKind,
+    bytes: &'a [u8],
+}
 
 /// Replaces the relocatable code in `artifact`, or `lto_ir` if there is any, with linked code.
 pub(crate) fn link(
@@ -36,20 +42,44 @@ pub(crate) fn link(
     if inputs.iter().any(|input| input.kind == InputKind::LtoIr) {
         options.extend(lto_options(flags));
     }
-    let linker = toolkit.load_linker()?;
-    let linked = linker.link(&inputs, &options)?;
+    let linked = run_linker(toolkit, &inputs, &options)?;
     artifact.log += &tidy_log(&linked.log);
-    if let Some(summary) = linked.failure {
-        return Err(failure(artifact, &inputs, &summary));
+    if !linked.failure.is_empty() {
+        return Err(failure(artifact, &inputs, &linked.failure));
     }
     if !lto_ir.is_empty() {
         // NVRTC makes no PTX beside LTO-IR, and the linker makes it only out of LTO-IR alone.
         inputs.retain(|input| input.kind == InputKind::LtoIr);
         options.push("-ptx".to_owned());
-        artifact.ptx = restore_names(&linker.link(&inputs, &options)?.ptx);
+        artifact.ptx = restore_names(&run_linker(toolkit, &inputs, &options)?.ptx);
     }
     artifact.cubin = linked.cubin;
     Ok(())
+}
+
+fn run_linker(
+    toolkit: &Toolkit,
+    inputs: &[LinkInput],
+    options: &[String],
+) -> Result<Linked, Error> {
+    let prepare = |input: &LinkInput| {
+        // PTX is read as a C string, whatever size is given.
+        let end: &[u8] = if input.kind == InputKind::Ptx {
+            b"\0"
+        } else {
+            b""
+        };
+        Ok(native::LinkInput {
+            name: c_string(input.name, "a library's name")?,
+            kind: input.kind as u32,
+            bytes: [input.bytes, end].concat(),
+        })
+    };
+    workers::call(&Link {
+        library: toolkit.linker_path().unwrap_or(toolkit.root()).to_owned(),
+        inputs: inputs.iter().map(prepare).collect::<Result<_, Error>>()?,
+        options: c_flags(options)?,
+    })
 }
 
 /// The linker generates code for PTX and LTO-IR, so it gets the flags that bear on that.

@@ -4,6 +4,7 @@
 //! line information. For a file with a relative name, both mean the current directory. So it is
 //! given absolute names only, and those are turned back in the log and the PTX.
 
+use crate::native::Sources;
 use crate::{Code, Error, Header};
 use std::cell::LazyCell;
 use std::ffi::CString;
@@ -17,19 +18,13 @@ const HEADER_ROOT: &str = "/cuda-inline-headers/";
 /// Leads each relative `#line` path. If it existed, files' dates and sizes would reach the cubin.
 const LINE_ROOT: &str = "/cuda-inline-source/";
 
-pub(crate) struct Sources {
-    pub source: CString,
-    /// Names and texts.
-    pub headers: Vec<(CString, CString)>,
-    pub names: Vec<CString>,
-}
-
 impl Sources {
     pub fn new(source: &str, given: &[Header], names: &[String]) -> Result<Sources, Error> {
-        let mut headers = Vec::new();
+        let (mut header_names, mut header_texts) = (Vec::new(), Vec::new());
         let mut add = |name: &str, text: &str| {
             let what = format!("the header `{}`", restore_names(name).escape_debug());
-            headers.push((c_string(name, &what)?, c_string(&prepare(text), &what)?));
+            header_names.push(c_string(name, &what)?);
+            header_texts.push(c_string(&prepare(text), &what)?);
             Ok::<_, Error>(())
         };
         let mut seen = std::collections::BTreeSet::new();
@@ -53,7 +48,9 @@ impl Sources {
         let names = names.iter().map(|name| name_expression(name));
         Ok(Sources {
             source: c_string(&prepare(source), "the source")?,
-            headers,
+            source_name: c_string(SOURCE_NAME, "the source's name")?,
+            header_names,
+            header_texts,
             names: names.collect::<Result<_, _>>()?,
         })
     }
@@ -83,6 +80,10 @@ pub(crate) fn c_string(text: &str, what: &str) -> Result<CString, Error> {
             "{what} has a NUL character on line {line}, where NVRTC would stop reading: remove it"
         ))
     })
+}
+
+pub(crate) fn c_flags(flags: &[String]) -> Result<Vec<CString>, Error> {
+    flags.iter().map(|flag| c_string(flag, "a flag")).collect()
 }
 
 fn name_expression(name: &str) -> Result<CString, Error> {

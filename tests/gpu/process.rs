@@ -58,10 +58,14 @@ fn output(child: Child) -> String {
     String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned()
 }
 
+/// Whether it is in this process, or a thread here keeps a worker.
 fn has_loaded_nvrtc() -> bool {
-    std::fs::read_to_string("/proc/self/maps")
-        .unwrap()
-        .contains("libnvrtc")
+    let threads = std::fs::read_dir("/proc/self/task").unwrap().flatten();
+    let mut names = threads.flat_map(|it| std::fs::read_to_string(it.path().join("comm")));
+    names.any(|it| it.starts_with("cuda-inline-kee"))
+        || std::fs::read_to_string("/proc/self/maps")
+            .unwrap()
+            .contains("libnvrtc")
 }
 
 #[test]

@@ -148,7 +148,11 @@ pub fn cudarc(machine: &Machine) -> Result<()> {
 
 /// Proves that a cold start compiled, or that a warm one did not.
 fn check_nvrtc_use(expected: bool) -> Result<()> {
-    let is_loaded = fs::read_to_string("/proc/self/maps")?.contains("libnvrtc");
+    // A thread of this name keeps each worker process.
+    let threads = fs::read_dir("/proc/self/task")?.flatten();
+    let mut names = threads.flat_map(|it| fs::read_to_string(it.path().join("comm")));
+    let is_loaded = names.any(|it| it.starts_with("cuda-inline-kee"))
+        || fs::read_to_string("/proc/self/maps")?.contains("libnvrtc");
     let kind = if expected { "cold" } else { "warm" };
     ensure!(is_loaded == expected, "the start was not {kind}");
     Ok(())

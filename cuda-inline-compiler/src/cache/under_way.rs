@@ -1,22 +1,22 @@
 //! One compile for all the threads that ask for the same thing at once.
 
-use crate::Version;
+use crate::{PerProcess, Version};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 /// A key's digest, and the driver, which decides whether PTX will do.
 type Id = ([u8; 32], Option<Version>);
 
-pub(super) struct UnderWay<T>(Mutex<BTreeMap<Id, Arc<OnceLock<T>>>>);
+pub(super) struct UnderWay<T>(PerProcess<Mutex<BTreeMap<Id, Arc<OnceLock<T>>>>>);
 
 impl<T: Clone> UnderWay<T> {
     pub fn new() -> UnderWay<T> {
-        UnderWay(Mutex::new(BTreeMap::new()))
+        UnderWay(PerProcess::new())
     }
 
     /// The result of `work`, or of the same work under way in another thread; and whether ours ran.
     pub fn join(&self, id: Id, work: impl FnOnce() -> T) -> (T, bool) {
-        let under_way = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let under_way = || self.0.get().lock().unwrap_or_else(PoisonError::into_inner);
         let outcome = under_way().entry(id).or_default().clone();
         let mut led = false;
         let result = outcome.get_or_init(|| {
@@ -48,6 +48,6 @@ mod tests {
             });
             assert!(met);
         });
-        assert!(under_way.0.lock().unwrap().is_empty());
+        assert!(under_way.0.get().lock().unwrap().is_empty());
     }
 }

@@ -1,17 +1,22 @@
 //! The calls into NVIDIA's libraries. All of this crate's `unsafe` code that touches them is here.
+//!
+//! This module is also part of the worker program, so it uses only `std` and its crate's `Library`.
 
 mod jitlink;
+pub(crate) mod message;
 mod nvrtc;
-mod signals;
 
-pub(crate) use jitlink::{InputKind, JitLink, LinkInput};
-pub(crate) use nvrtc::{Nvrtc, Output, Status};
+pub(crate) use jitlink::{InputKind, Link, LinkInput, Linked};
+pub(crate) use nvrtc::{Architectures, Compile, NvrtcPaths, Output, Sources, Status};
 
-use crate::Error;
-use libloading::Library;
+use crate::Library;
+use message::Part;
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::path::Path;
-use std::thread;
+use std::{io, mem, thread};
+
+/// The byte by which a worker says that it has started.
+pub(crate) const GREETING: u8 = b'!';
 
 /// NVRTC recurses on nested code: 1,000 parentheses overflow 2 MiB, and 20,000 fit in this.
 /// Only the pages that it touches cost memory. The second size is for tight `ulimit -v` settings.
@@ -22,53 +27,78 @@ type Handle = *mut c_void;
 type GetSize = unsafe extern "C" fn(Handle, *mut usize) -> c_int;
 type GetBytes = unsafe extern "C" fn(Handle, *mut u8) -> c_int;
 
-/// Runs `work` on a stack that suits the compiler, and undoes its changes to signal handlers.
-pub(crate) fn on_large_stack<T: Send>(
-    work: impl Fn() -> Result<T, Error> + Sync,
-) -> Result<T, Error> {
-    let _handlers = signals::Saved::now();
+/// Something to ask of a library, in this process or in a worker.
+pub(crate) trait Call: Part + Sync {
+    /// Tells a worker which call follows.
+    const KIND: u32;
+    type Answer: Part + Send;
+
+    /// Does it here.
+    fn answer(&self) -> Result<Self::Answer, Failure>;
+
+    /// The digest of the headers that a worker may keep parsed for it, or nothing.
+    fn shared_start(&self) -> &[u8] {
+        &[]
+    }
+}
+
+/// Why a library gave no answer.
+pub(crate) enum Failure {
+    Unusable(String),
+    Refused(String),
+    Unsupported(String),
+}
+
+impl Part for Failure {
+    fn put(&self, out: &mut Vec<u8>) {
+        let (kind, text) = match self {
+            Failure::Unusable(text) => (0, text),
+            Failure::Refused(text) => (1, text),
+            Failure::Unsupported(text) => (2, text),
+        };
+        u32::put(&kind, out);
+        text.put(out);
+    }
+
+    fn take(input: &mut &[u8]) -> Option<Self> {
+        let kinds = [Failure::Unusable, Failure::Refused, Failure::Unsupported];
+        Some(kinds.get(u32::take(input)? as usize)?(Part::take(input)?))
+    }
+}
+
+/// Runs `work` on a stack that suits the compiler.
+pub(crate) fn on_large_stack<T: Send>(work: impl Fn() -> T + Sync) -> io::Result<T> {
     thread::scope(|scope| {
         let spawn = |bytes| {
             let builder = thread::Builder::new().name("cuda-inline".to_owned());
             builder.stack_size(bytes).spawn_scoped(scope, &work)
         };
-        match spawn(STACK_BYTES[0]).or_else(|_| spawn(STACK_BYTES[1])) {
-            Ok(thread) => thread
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            Err(error) => Err(Error::Unsupported(format!(
-                "cannot start a thread for the compiler ({error}): raise this process's limits on \
-                 threads and address space"
-            ))),
-        }
+        let thread = spawn(STACK_BYTES[0]).or_else(|_| spawn(STACK_BYTES[1]))?;
+        Ok(thread
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
 }
 
 /// Opens a library for the rest of the process: NVIDIA's register exit handlers and thread-local
 /// destructors, which must not outlive their code.
-fn open(path: &Path) -> Result<&'static Library, Error> {
+fn open(path: &Path) -> Result<Library, Failure> {
     // SAFETY: this runs the initialisers of a library from the toolkit that the user installed.
-    let library = unsafe { Library::new(path) }.map_err(|error| unusable(path, &error))?;
-    Ok(Box::leak(Box::new(library)))
+    unsafe { Library::open(path) }.map_err(|cause| unusable(path, &cause))
 }
 
 /// # Safety
 /// `F` must be the type of a pointer to the function `name`.
-unsafe fn function<F: Copy>(
-    library: &'static Library,
-    path: &Path,
-    name: &str,
-) -> Result<F, Error> {
-    // SAFETY: the caller vouches for the type, and the library is never closed.
-    let symbol = unsafe { library.get::<F>(name) };
-    symbol
-        .map(|symbol| *symbol)
-        .map_err(|error| unusable(path, &error))
+unsafe fn function<F: Copy>(library: &Library, path: &Path, name: &str) -> Result<F, Failure> {
+    match library.address(name) {
+        // SAFETY: the caller vouches for the type, and the library is never closed.
+        Ok(address) => Ok(unsafe { mem::transmute_copy(&address) }),
+        Err(cause) => Err(unusable(path, &cause)),
+    }
 }
 
-fn unusable(path: &Path, error: &libloading::Error) -> Error {
-    let cause = std::error::Error::source(error).map_or(error.to_string(), ToString::to_string);
-    Error::NoToolkit(format!(
+fn unusable(path: &Path, cause: &str) -> Failure {
+    Failure::Unusable(format!(
         "cannot load {}: {cause}\nrepair that install, or set CUDA_INLINE_TOOLKIT to another",
         path.display()
     ))
@@ -97,6 +127,6 @@ fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).replace('\0', "")
 }
 
-fn pointers<'a>(strings: impl IntoIterator<Item = &'a CString>) -> Vec<*const c_char> {
-    strings.into_iter().map(|string| string.as_ptr()).collect()
+fn pointers(strings: &[CString]) -> Vec<*const c_char> {
+    strings.iter().map(|string| string.as_ptr()).collect()
 }

@@ -1,15 +1,106 @@
 //! NVRTC, loaded at run time. Only functions that CUDA 12.0 has are used.
 
-use super::{GetBytes, GetSize, Handle, function, open, pointers, read, text};
-use crate::Error;
-use crate::sources::{SOURCE_NAME, Sources, c_string};
+use super::message::{Part, parts};
+use super::{Call, Failure, GetBytes, GetSize, Handle, function, open, pointers, read, text};
 use std::ffi::{CStr, CString, c_char, c_int};
-use std::path::Path;
+use std::path::PathBuf;
 use std::ptr;
 
 type Text = *const c_char;
 
-pub(crate) struct Nvrtc {
+parts! {
+    #[derive(Clone)]
+    pub(crate) struct NvrtcPaths {
+        pub library: PathBuf,
+        pub builtins: PathBuf,
+    }
+
+    /// A program's texts.
+    #[derive(Clone, Default)]
+    pub(crate) struct Sources {
+        pub source_name: CString,
+        pub source: CString,
+        pub header_names: Vec<CString>,
+        pub header_texts: Vec<CString>,
+        /// Name expressions.
+        pub names: Vec<CString>,
+    }
+
+    /// Asks for the numbers of the architectures that an NVRTC compiles for.
+    pub(crate) struct Architectures {
+        pub nvrtc: NvrtcPaths,
+    }
+
+    pub(crate) struct Compile {
+        pub nvrtc: NvrtcPaths,
+        pub sources: Sources,
+        pub options: Vec<CString>,
+        /// A digest of all that decides how the source reads up to its first declaration, if that
+        /// part is worth keeping parsed. Otherwise empty.
+        pub shared_start: Vec<u8>,
+    }
+
+    /// All that a compile left behind. After a failure in the assembler, that includes the PTX.
+    pub(crate) struct Output {
+        pub status: Status,
+        pub log: String,
+        pub ptx: String,
+        pub cubin: Vec<u8>,
+        pub lto_ir: Vec<u8>,
+        /// Empty for a name that has no symbol.
+        pub lowered: Vec<String>,
+    }
+}
+
+pub(crate) enum Status {
+    Compiled,
+    BadOption,
+    /// With NVRTC's name for the failure.
+    Failed(String),
+}
+
+impl Part for Status {
+    fn put(&self, out: &mut Vec<u8>) {
+        let status = match self {
+            Status::Compiled => Ok(0),
+            Status::BadOption => Ok(1),
+            Status::Failed(name) => Err(name.clone()),
+        };
+        Result::<u32, String>::put(&status, out);
+    }
+
+    fn take(input: &mut &[u8]) -> Option<Self> {
+        Some(match Result::<u32, String>::take(input)? {
+            Ok(0) => Status::Compiled,
+            Ok(_) => Status::BadOption,
+            Err(name) => Status::Failed(name),
+        })
+    }
+}
+
+impl Call for Architectures {
+    const KIND: u32 = 0;
+    type Answer = Vec<u32>;
+
+    fn answer(&self) -> Result<Vec<u32>, Failure> {
+        Ok(Nvrtc::load(&self.nvrtc)?.architectures())
+    }
+}
+
+impl Call for Compile {
+    const KIND: u32 = 1;
+    type Answer = Output;
+
+    fn answer(&self) -> Result<Output, Failure> {
+        Nvrtc::load(&self.nvrtc)?.compile(&self.sources, &self.options)
+    }
+
+    fn shared_start(&self) -> &[u8] {
+        &self.shared_start
+    }
+}
+
+struct Nvrtc {
     create: unsafe extern "C" fn(*mut Handle, Text, Text, c_int, *const Text, *const Text) -> c_int,
     destroy: unsafe extern "C" fn(*mut Handle) -> c_int,
     add_name: unsafe extern "C" fn(Handle, Text) -> c_int,
@@ -24,32 +115,16 @@ pub(crate) struct Nvrtc {
     lto_ir: (GetSize, GetBytes),
 }
 
-pub(crate) enum Status {
-    Compiled,
-    BadOption,
-    /// With NVRTC's name for the failure.
-    Failed(String),
-}
-
-/// All that a compile left behind. After a failure in the assembler, that includes the PTX.
-pub(crate) struct Output {
-    pub status: Status,
-    pub log: String,
-    pub ptx: String,
-    pub cubin: Vec<u8>,
-    pub lto_ir: Vec<u8>,
-    pub lowered: Vec<Option<String>>,
-}
-
 impl Nvrtc {
-    pub fn load(path: &Path, builtins: &Path) -> Result<Nvrtc, Error> {
+    fn load(paths: &NvrtcPaths) -> Result<Nvrtc, Failure> {
         // NVRTC opens this by its bare name, which works off the search path only once it is
         // loaded.
-        open(builtins)?;
-        let library = open(path)?;
+        open(&paths.builtins)?;
+        let path = &paths.library;
+        let library = &open(path)?;
         // SAFETY: each field's type is that of the function in `nvrtc.h`.
         unsafe {
-            let output = |name: &str| -> Result<(GetSize, GetBytes), Error> {
+            let output = |name: &str| -> Result<(GetSize, GetBytes), Failure> {
                 let size = function(library, path, &format!("{name}Size"))?;
                 Ok((size, function(library, path, name)?))
             };
@@ -70,8 +145,7 @@ impl Nvrtc {
         }
     }
 
-    /// The numbers of the architectures that this library compiles for.
-    pub fn architectures(&self) -> Vec<u32> {
+    fn architectures(&self) -> Vec<u32> {
         let mut count = 0;
         // SAFETY: `count` is writable.
         unsafe { (self.count_archs)(&mut count) };
@@ -83,11 +157,9 @@ impl Nvrtc {
         numbers
     }
 
-    pub fn compile(&self, sources: &Sources, options: &[String]) -> Result<Output, Error> {
-        let options = options.iter().map(|option| c_string(option, "a flag"));
-        let options = options.collect::<Result<Vec<_>, _>>()?;
+    fn compile(&self, sources: &Sources, options: &[CString]) -> Result<Output, Failure> {
         let program = Program::new(self, sources)?;
-        let pointers = pointers(&options);
+        let pointers = pointers(options);
         // SAFETY: the program is live, and the pointers are to as many live C strings as we say.
         let code =
             unsafe { (self.compile)(program.handle, pointers.len() as c_int, pointers.as_ptr()) };
@@ -104,7 +176,7 @@ impl Nvrtc {
             lowered: sources
                 .names
                 .iter()
-                .map(|name| program.lowered(name))
+                .map(|name| program.lowered(name).unwrap_or_default())
                 .collect(),
         })
     }
@@ -114,10 +186,10 @@ impl Nvrtc {
         text(unsafe { CStr::from_ptr((self.error_string)(code)) }.to_bytes())
     }
 
-    fn check(&self, code: c_int) -> Result<(), Error> {
+    fn check(&self, code: c_int) -> Result<(), Failure> {
         match code {
             0 => Ok(()),
-            _ => Err(Error::Invalid(format!(
+            _ => Err(Failure::Refused(format!(
                 "NVRTC refused the program: {}",
                 self.describe(code)
             ))),
@@ -131,10 +203,9 @@ struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    fn new(nvrtc: &'a Nvrtc, sources: &'a Sources) -> Result<Program<'a>, Error> {
-        let name = c_string(SOURCE_NAME, "the source's name")?;
-        let names = pointers(sources.headers.iter().map(|(name, _)| name));
-        let texts = pointers(sources.headers.iter().map(|(_, text)| text));
+    fn new(nvrtc: &'a Nvrtc, sources: &'a Sources) -> Result<Program<'a>, Failure> {
+        let names = pointers(&sources.header_names);
+        let texts = pointers(&sources.header_texts);
         let (source, count) = (sources.source.as_ptr(), names.len() as c_int);
         let mut handle = ptr::null_mut();
         // SAFETY: all are live C strings, and both lists have `count` of them.
@@ -142,7 +213,7 @@ impl<'a> Program<'a> {
             (nvrtc.create)(
                 &mut handle,
                 source,
-                name.as_ptr(),
+                sources.source_name.as_ptr(),
                 count,
                 texts.as_ptr(),
                 names.as_ptr(),

@@ -109,8 +109,7 @@ impl<'a> Prefix<'a> {
             platform,
             linker: OnceLock::new(),
             device_runtime: OnceLock::new(),
-            loaded_nvrtc: OnceLock::new(),
-            loaded_linker: OnceLock::new(),
+            architectures: OnceLock::new(),
         };
         self.find_headers(&mut toolkit);
         Some(toolkit)

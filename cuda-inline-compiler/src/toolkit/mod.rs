@@ -10,8 +10,8 @@ mod search;
 pub(crate) use choice::{Fit, Need};
 pub(crate) use identity::Part;
 
-use crate::native::{JitLink, Nvrtc};
-use crate::{Arch, Error, Version};
+use crate::native::{Architectures, NvrtcPaths};
+use crate::{Arch, Error, Version, workers};
 use platform::Platform;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -36,8 +36,7 @@ pub struct Toolkit {
     runtime_prefix: PathBuf,
     linker: OnceLock<Option<Part>>,
     device_runtime: OnceLock<Option<Part>>,
-    loaded_nvrtc: OnceLock<Result<Nvrtc, Error>>,
-    loaded_linker: OnceLock<Result<JitLink, Error>>,
+    architectures: OnceLock<Vec<u32>>,
 }
 
 impl Toolkit {
@@ -122,7 +121,12 @@ impl Toolkit {
 
     /// The numbers of the architectures that it compiles for, such as 90. This loads NVRTC.
     pub fn architectures(&self) -> Result<Vec<u32>, Error> {
-        Ok(self.load_nvrtc()?.architectures())
+        if let Some(known) = self.architectures.get() {
+            return Ok(known.clone());
+        }
+        let nvrtc = self.nvrtc_paths();
+        let numbers = workers::call(&Architectures { nvrtc })?;
+        Ok(self.architectures.get_or_init(|| numbers).clone())
     }
 
     /// The files that decide what this toolkit makes for `need`, each with its role.
@@ -136,18 +140,11 @@ impl Toolkit {
         parts
     }
 
-    pub(crate) fn load_nvrtc(&self) -> Result<&Nvrtc, Error> {
-        let loaded = self
-            .loaded_nvrtc
-            .get_or_init(|| Nvrtc::load(&self.nvrtc.path, &self.builtins));
-        loaded.as_ref().map_err(Error::clone)
-    }
-
-    pub(crate) fn load_linker(&self) -> Result<&JitLink, Error> {
-        let loaded = self
-            .loaded_linker
-            .get_or_init(|| JitLink::load(&self.linker_path));
-        loaded.as_ref().map_err(Error::clone)
+    pub(crate) fn nvrtc_paths(&self) -> NvrtcPaths {
+        NvrtcPaths {
+            library: self.nvrtc.path.clone(),
+            builtins: self.builtins.clone(),
+        }
     }
 
     pub(crate) fn read_device_runtime(&self) -> Result<Vec<u8>, Error> {

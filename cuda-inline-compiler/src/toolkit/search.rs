@@ -2,8 +2,8 @@
 
 use super::platform::Platform;
 use super::{SETUP, Toolkit, layout, places};
-use crate::Error;
 use crate::folders::env_path;
+use crate::{Error, PerProcess};
 use std::sync::{Arc, Mutex, PoisonError};
 
 struct Search {
@@ -11,7 +11,7 @@ struct Search {
     rest: Box<dyn Iterator<Item = Toolkit> + Send>,
 }
 
-static SEARCH: Mutex<Option<Search>> = Mutex::new(None);
+static SEARCH: PerProcess<Mutex<Option<Search>>> = PerProcess::new();
 
 /// The toolkits in search order, each looked for only when it is asked for.
 pub(super) fn toolkits() -> impl Iterator<Item = Arc<Toolkit>> {
@@ -19,7 +19,7 @@ pub(super) fn toolkits() -> impl Iterator<Item = Arc<Toolkit>> {
 }
 
 fn nth(index: usize) -> Option<Arc<Toolkit>> {
-    let mut slot = SEARCH.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut slot = SEARCH.get().lock().unwrap_or_else(PoisonError::into_inner);
     let search = slot.get_or_insert_with(|| Search {
         found: Vec::new(),
         rest: Box::new(places::all().flat_map(|place| layout::toolkits_in(&place, Platform::HOST))),

@@ -81,14 +81,22 @@ fn main() {
         }
         _ => match Cache::from_env().fetch(&request_for(&words), None) {
             Ok((artifact, fetched)) => {
-                let loaded = fs::read_to_string("/proc/self/maps")
-                    .unwrap()
-                    .contains("libnvrtc");
+                let loaded = has_loaded_nvrtc();
                 println!("\n@ {fetched:?} {} nvrtc={loaded}", digest(&artifact.cubin));
             }
             Err(error) => eprintln!("{error}"),
         },
     }
+}
+
+/// Whether it is in this process, or a thread here keeps a worker.
+fn has_loaded_nvrtc() -> bool {
+    let threads = fs::read_dir("/proc/self/task").unwrap().flatten();
+    let mut names = threads.flat_map(|it| fs::read_to_string(it.path().join("comm")));
+    names.any(|it| it.starts_with("cuda-inline-kee"))
+        || fs::read_to_string("/proc/self/maps")
+            .unwrap()
+            .contains("libnvrtc")
 }
 
 /// A temporary home for children, with a cache folder in it.

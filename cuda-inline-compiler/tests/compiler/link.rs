@@ -34,17 +34,20 @@ fn ptx_library(arch: Arch) -> LinkedFile {
 /// What `nvcc -rdc=true -cubin` would make, which this crate never hands out: its code is linked.
 fn native_library(option: &str, getter: &str) -> LinkedFile {
     use std::ffi::{CString, c_char, c_int, c_void};
+    use std::mem::ManuallyDrop;
     use std::ptr::{null, null_mut};
     type Program = *mut c_void;
     type Text = *const c_char;
-    // This loads NVRTC's companion library.
-    compile(&request("")).unwrap();
+    let toolkit = crate::toolkit();
+    let builtins = format!("libnvrtc-builtins.so.{}", toolkit.version());
     let option = CString::new(option).unwrap();
     let options = [c"-arch=sm_90".as_ptr(), option.as_ptr()];
     let source = c"__device__ int g(int i) { return i * 12345; }";
     // SAFETY: the types are those of `nvrtc.h`, and the buffer has the size that NVRTC asks for.
     unsafe {
-        let nvrtc = libloading::Library::new(crate::toolkit().nvrtc_path()).unwrap();
+        let open = |path| ManuallyDrop::new(libloading::Library::new(path).unwrap());
+        open(toolkit.nvrtc_path().with_file_name(builtins));
+        let nvrtc = open(toolkit.nvrtc_path().to_owned());
         type Create = unsafe extern "C" fn(
             *mut Program,
             Text,

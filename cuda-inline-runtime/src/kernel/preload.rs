@@ -3,11 +3,10 @@
 //! NVRTC runs its front end, about half of a small compile, for one thread at a time. So threads
 //! alone gain little, and many kernels of one block are also compiled in groups that share it.
 
-use std::panic::resume_unwind;
 use std::ptr;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
+use cuda_inline_compiler::on_every_core;
 use cuda_inline_model::block::Entry;
 use cudarc::driver::CudaContext;
 
@@ -98,26 +97,4 @@ impl Group<'_> {
         }
         Ok(())
     }
-}
-
-/// The result for each item, in their order.
-fn on_every_core<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let next = AtomicUsize::new(0);
-    let share = || {
-        let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        Vec::from_iter(turns.map_while(|index| Some((index, work(items.get(index)?)))))
-    };
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let mut results = std::thread::scope(|scope| {
-        // A thread that cannot be started leaves its share to the others.
-        let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, share).ok();
-        let helpers: Vec<_> = (1..cores.min(items.len())).filter_map(spawn).collect();
-        let mut results = share();
-        for helper in helpers {
-            results.extend(helper.join().unwrap_or_else(|panic| resume_unwind(panic)));
-        }
-        results
-    });
-    results.sort_unstable_by_key(|(index, _)| *index);
-    results.into_iter().map(|(_, result)| result).collect()
 }

@@ -1,4 +1,4 @@
-//! Keeps the application's signal handlers across compiles.
+//! Keeps the application's signal handlers across compiles in its own process.
 //!
 //! While its front end runs, NVRTC handles SIGINT and SIGTERM and ignores SIGXFSZ. It puts the old
 //! handlers back without their flags and masks, and when two compiles overlap, the second can
