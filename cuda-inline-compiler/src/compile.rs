@@ -2,6 +2,7 @@
 
 use crate::dialect::{Adapted, Choices, PRELUDE_NAME};
 use crate::flags::Flags;
+use crate::libraries::Arrangement;
 use crate::native::{Architectures, Compile, Output, Sources, Status};
 use crate::sources::{c_flags, restore_names, tidy_log};
 use crate::toolkit::{Fit, Need};
@@ -50,22 +51,43 @@ impl<'a> Job<'a> {
     /// Compiles with `choices`, and again with others if the errors call for that.
     fn attempt(&self, choices: &Choices) -> Result<Artifact, Error> {
         let adapted = Adapted::new(self.request, &self.flags, choices, &self.toolkit);
-        let sources = Sources::new(&adapted.source, &adapted.headers, &self.request.names)?;
         let fit = self
             .need
             .fit(&self.toolkit, &self.toolkit.architectures()?)?;
-        let output = self.run_nvrtc(&sources, fit)?;
-        if let Some(choices) = choices.without_lowering(&output.log) {
-            return self.attempt(&choices);
-        }
-        self.finish(&adapted, output, fit).or_else(|error| {
-            match choices.with_long_long(&self.flags.dialect, adapted.names_int64, &error) {
-                Some(choices) => self
-                    .attempt(&choices)
-                    .map_err(|second| Choices::more_telling(error, second)),
-                None => Err(error),
+        self.attempt_each_way(&adapted, fit, choices)?
+            .or_else(|error| {
+                match choices.with_long_long(&self.flags.dialect, adapted.names_int64, &error) {
+                    Some(choices) => self
+                        .attempt(&choices)
+                        .map_err(|second| Choices::more_telling(error, second)),
+                    None => Err(error),
+                }
+            })
+    }
+
+    /// The verdict on the first arrangement that compiles, or that is not to blame for failing. The
+    /// outer result is final.
+    fn attempt_each_way(
+        &self,
+        adapted: &Adapted,
+        fit: Fit,
+        choices: &Choices,
+    ) -> Result<Result<Artifact, Error>, Error> {
+        let mut shortcuts =
+            Arrangement::shortcuts(self.request, adapted, &self.flags, &self.toolkit).into_iter();
+        loop {
+            let shortcut = shortcuts.next();
+            let is_last = shortcut.is_none();
+            let way = shortcut.unwrap_or_else(|| Arrangement::as_written(adapted));
+            let output = self.run_nvrtc(&way, fit)?;
+            if let Some(choices) = choices.without_lowering(&output.log) {
+                return self.attempt(&choices).map(Ok);
             }
-        })
+            match self.finish(adapted, output, fit) {
+                Err(error) if !is_last && !way.is_blameless(&error, &self.toolkit) => {}
+                verdict => return Ok(verdict),
+            }
+        }
     }
 
     fn finish(&self, adapted: &Adapted, mut output: Output, fit: Fit) -> Result<Artifact, Error> {
@@ -88,8 +110,9 @@ impl<'a> Job<'a> {
         Ok(artifact)
     }
 
-    fn run_nvrtc(&self, sources: &Sources, fit: Fit) -> Result<Output, Error> {
-        let run = |option: &str| self.run_with(sources, fit, option);
+    pub fn run_nvrtc(&self, way: &Arrangement, fit: Fit) -> Result<Output, Error> {
+        let sources = Sources::new(&way.source, &way.headers, &self.request.names)?;
+        let run = |option: &str| self.run_with(way, &sources, fit, option);
         if self.flags.relocatable {
             return run("");
         }
@@ -103,18 +126,31 @@ impl<'a> Job<'a> {
         Ok(output)
     }
 
-    fn run_with(&self, sources: &Sources, fit: Fit, option: &str) -> Result<Output, Error> {
+    fn run_with(
+        &self,
+        way: &Arrangement,
+        sources: &Sources,
+        fit: Fit,
+        option: &str,
+    ) -> Result<Output, Error> {
         let mut options = self.options(fit);
-        options.push(format!("--pre-include={PRELUDE_NAME}"));
+        options.retain(|it| !way.defers(it));
+        options.extend(
+            way.start
+                .is_none()
+                .then(|| format!("--pre-include={PRELUDE_NAME}")),
+        );
         options.extend((!option.is_empty()).then(|| option.to_owned()));
         let required = options.len();
-        options.extend(self.optional_options());
+        options.extend(self.optional_options(way.start));
         loop {
             let output = workers::call(&Compile {
                 nvrtc: self.toolkit.nvrtc_paths(),
                 sources: sources.clone(),
                 options: c_flags(&options)?,
-                shared_start: Vec::new(),
+                shared_start: way
+                    .start
+                    .map_or(Vec::new(), |it| self.digest(&it, &options)),
             })?;
             // Asking beats a table of versions, and a refusal takes microseconds.
             let unknown = options[required..].iter().position(|option| {
@@ -125,6 +161,15 @@ impl<'a> Job<'a> {
                 None => return Ok(output),
             };
         }
+    }
+
+    /// Of all that goes into the parsed form of the headers that `start` stands for.
+    fn digest(&self, start: &[u8], options: &[String]) -> Vec<u8> {
+        let nvrtc = self.toolkit.nvrtc_path().as_os_str().as_encoded_bytes();
+        let parts = [start, nvrtc]
+            .into_iter()
+            .chain(options.iter().map(String::as_bytes));
+        hash::sha256(&Vec::from_iter(parts)).into()
     }
 
     /// The user's flags, and those of ours that every NVRTC has. None of ours changes numerics.
@@ -163,8 +208,10 @@ impl<'a> Job<'a> {
     }
 
     /// Flags that only some versions of NVRTC have.
-    fn optional_options(&self) -> Vec<String> {
-        let seed = hash::sha256(&[self.request.source.as_bytes()]);
+    fn optional_options(&self, start: Option<[u8; 32]>) -> Vec<String> {
+        // Texts that share parsed headers share the names in them, unless they may be linked.
+        let shared = start.filter(|_| !self.flags.relocatable);
+        let seed = shared.unwrap_or_else(|| hash::sha256(&[self.request.source.as_bytes()]));
         let mut options = vec![
             // Otherwise NVRTC loads and initialises the driver, to use the driver's cache.
             "--no-cache".to_owned(),
@@ -236,7 +283,7 @@ pub(crate) fn describe_options(request: &Request, driver: Option<Version>) -> St
     let options = match Job::plan(request, driver) {
         Ok(job) => [
             job.options(Fit::Exact(request.arch)),
-            job.optional_options(),
+            job.optional_options(None),
         ]
         .concat(),
         Err(_) => Flags::of(request).map_or_else(|_| request.flags.clone(), |flags| flags.list),

@@ -19,6 +19,7 @@ mod fixed_block;
 mod flags;
 mod folders;
 mod hash;
+mod libraries;
 mod library;
 mod link;
 mod loader;

@@ -7,7 +7,7 @@
 
 use crate::compile::Job;
 use crate::hash::{hex, sha256};
-use crate::{Arch, dialect, shims};
+use crate::{Arch, dialect, libraries, shims};
 use cuda_inline_model::wire::Wire;
 use cuda_inline_model::wire_structs;
 
@@ -23,7 +23,10 @@ pub(super) const OWN_VERSION: (&str, u64) = (
             digest_headers(shims::FILES),
             digest_headers(dialect::SOURCES),
         ),
-        digest_headers(cuda_inline_model::SOURCES),
+        mix(
+            digest_headers(libraries::SOURCES),
+            digest_headers(cuda_inline_model::SOURCES),
+        ),
     ),
 );
 

@@ -23,13 +23,13 @@ mod text;
 mod toolkit_integers;
 
 pub(crate) use choices::Choices;
+pub(crate) use text::{Text, is_word};
 
 use crate::flags::Flags;
 use crate::{Header, Request, Toolkit};
 use edits::{EditedLines, Edits};
 use macro_stack::MacroStacks;
 use survey::Survey;
-use text::Text;
 
 /// The source that decides what NVRTC gets, for the cache key.
 macro_rules! sources {
@@ -50,6 +50,8 @@ pub(crate) struct Adapted {
     pub source: String,
     /// The request's headers and then ours.
     pub headers: Vec<Header>,
+    /// The part of the prelude that our stand-ins for the standard headers rely on.
+    pub before_headers: String,
     /// Whether any of the text may depend on what `int64_t` is.
     pub names_int64: bool,
     /// Whether a macro puts an attribute after its argument, which may be a struct.
@@ -95,6 +97,7 @@ impl Adapted {
         Adapted {
             source,
             headers,
+            before_headers: prelude::before_headers(dialect),
             names_int64: survey.names_int64(),
             appends_attributes: survey.appends_attributes,
             is_quiet: flags.is_quiet,

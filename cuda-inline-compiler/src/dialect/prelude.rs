@@ -27,14 +27,12 @@ pub(super) fn write(survey: &Survey, dialect: &Dialect, flags: &str) -> String {
         // nvcc, too, lets a text define them again.
         macros.insert_str(0, "#pragma nv_diag_suppress 47\n");
     }
-    if dialect.requested_standard.is_some() {
-        macros += "#define __CUDA_INLINE_STRICT\n";
-    }
     let stand_ins = gnu::stand_ins().filter(|it| survey.uses(it.name()));
     macros.extend(stand_ins.map(|it| define(&it)));
     let helpers = include_str!("../shims/include/cuda-inline-helpers.h");
     [
         helpers,
+        &before_headers(dialect),
         &aliases(survey),
         &macros,
         flags,
@@ -42,6 +40,19 @@ pub(super) fn write(survey: &Survey, dialect: &Dialect, flags: &str) -> String {
         &borrowed::includes(survey),
     ]
     .concat()
+}
+
+/// What our stand-ins for the standard headers rely on. It may be read twice.
+pub(super) fn before_headers(dialect: &Dialect) -> String {
+    let int64 = dialect.abi.int64_type();
+    let strict = match dialect.requested_standard {
+        Some(_) => "#define __CUDA_INLINE_STRICT\n",
+        None => "",
+    };
+    format!(
+        "{strict}namespace __cuda_inline {{\n\
+         typedef {int64} __int64_t; typedef unsigned {int64} __uint64_t;\n}}\n"
+    )
 }
 
 /// The types of [`cuda_inline_model::integers`].
@@ -54,7 +65,6 @@ fn aliases(survey: &Survey) -> String {
     };
     format!(
         "namespace __cuda_inline {{\n\
-         typedef {int64} __int64_t; typedef unsigned {int64} __uint64_t;\n\
          typedef {i64} __i64; typedef unsigned {i64} __u64;\n}}\n"
     )
 }

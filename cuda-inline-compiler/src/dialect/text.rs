@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::code::piece_length;
 
 #[derive(Clone, Debug)]
-pub(super) struct Token {
+pub(crate) struct Token {
     pub bytes: Range<usize>,
     /// The `#` of the directive that it is part of.
     pub directive: Option<usize>,
@@ -15,7 +15,7 @@ pub(super) struct Token {
     pub partner: Option<usize>,
 }
 
-pub(super) struct Text<'a> {
+pub(crate) struct Text<'a> {
     pub source: &'a str,
     pub tokens: Vec<Token>,
 }
@@ -144,7 +144,7 @@ impl<'a> Text<'a> {
     }
 }
 
-pub(super) fn is_word(token: &str) -> bool {
+pub(crate) fn is_word(token: &str) -> bool {
     token.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') && !token.ends_with('"')
 }
 

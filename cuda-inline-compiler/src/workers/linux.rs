@@ -61,6 +61,8 @@ pub(super) fn spawn(program: &[u8], connection: Connection) -> io::Result<Child>
         .arg0("cuda-inline-worker")
         .arg(process::id().to_string())
         .env("GLIBC_TUNABLES", tunables)
+        // The default of 256 MiB is too little for CUB in later releases. Only what is used counts.
+        .env("NVRTC_PCH_HEAP_SIZE", (1u32 << 30).to_string())
         // These would run the application's libraries again.
         .env_remove("LD_PRELOAD")
         .env_remove("LD_AUDIT")
