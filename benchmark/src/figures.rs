@@ -1,6 +1,7 @@
 //! The samples of a run, and the lines in which a measuring process reports them.
 //!
-//! A line is `sample SECONDS PART`, `version TEXT` or `absent`, with tabs between the fields.
+//! A line is `sample SECONDS PART`, `result NUMBER`, `version TEXT` or `absent`, with tabs between
+//! the fields.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -8,6 +9,19 @@ use std::time::Duration;
 /// Reports one sample to the parent. An empty `part` stands for the whole measurement.
 pub fn emit(part: &str, time: Duration) {
     println!("sample\t{}\t{part}", time.as_secs_f64());
+}
+
+/// Reports a sum in which each value counts by its place.
+pub fn emit_result(values: &[f32]) {
+    let weighted = (1..)
+        .zip(values)
+        .map(|(place, &it)| f64::from(place) * f64::from(it));
+    println!("result\t{}", weighted.sum::<f64>());
+}
+
+pub fn result_in(output: &str) -> Option<f64> {
+    let number = output.lines().find_map(|it| it.strip_prefix("result\t"))?;
+    Some(number.parse().unwrap_or(f64::NAN))
 }
 
 /// Reports that what this process was to measure is not installed.
@@ -46,6 +60,13 @@ impl Figures {
         match self.samples.iter_mut().find(|(it, _)| *it == name) {
             Some((_, sorted)) => sorted.insert(sorted.partition_point(|&it| it < seconds), seconds),
             None => self.samples.push((name, vec![seconds])),
+        }
+    }
+
+    /// Adds the figure `scaled`, which is `factor` times the figure `name`.
+    pub fn scale(&mut self, name: &str, factor: f64, scaled: &str) {
+        if let Some(median) = self.median(name) {
+            self.add(scaled.to_owned(), factor * median);
         }
     }
 

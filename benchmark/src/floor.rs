@@ -33,6 +33,17 @@ impl Recipe {
         Recipe::new(&*machine.toolkit()?, machine.arch)
     }
 
+    /// The same, with the folders of the toolkit's headers.
+    pub fn with_headers(machine: &Machine) -> Result<Recipe> {
+        let mut recipe = Recipe::of(machine)?;
+        for folder in machine.toolkit()?.include_dirs() {
+            recipe
+                .flags
+                .push(CString::new(format!("-I{}", folder.display()))?);
+        }
+        Ok(recipe)
+    }
+
     fn new(toolkit: &Toolkit, arch: Arch) -> Result<Recipe> {
         let (nvrtc, version) = (toolkit.nvrtc_path(), toolkit.version());
         let builtins = format!("libnvrtc-builtins.so.{version}");

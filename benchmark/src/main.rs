@@ -5,6 +5,7 @@
 //! really a start, and a fault spoils one section only.
 
 mod child;
+mod compiles;
 mod figures;
 mod floor;
 mod lane;
@@ -13,6 +14,7 @@ mod measure;
 mod report;
 mod run;
 mod starts;
+mod workload;
 
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -22,12 +24,21 @@ use machine::Machine;
 use run::Run;
 use starts::Starts;
 
-const SECTIONS: [&str; 6] = ["start", "launch", "graph", "replay", "kernels", "preload"];
+const SECTIONS: [&str; 8] = [
+    "start",
+    "launch",
+    "graph",
+    "replay",
+    "kernels",
+    "preload",
+    "headers",
+    "application",
+];
 
 const USAGE: &str = "\
 usage: cuda-inline-benchmark [OPTION]... [SECTION]...
 
-Sections (default: all): start, launch, graph, replay, kernels, preload
+Sections (default: all): start, launch, graph, replay, kernels, preload, headers, application
 
   --no-load-inline  leave out torch's load_inline, whose first build takes most of a minute
   --no-python       leave out CuPy and torch
@@ -102,7 +113,7 @@ fn benchmark(options: &Options) -> Result<ExitCode> {
         starts.await_load_inline(&mut run);
     }
 
-    for section in ["launch", "graph", "replay", "preload"] {
+    for section in ["launch", "graph", "replay"] {
         if options.wants(section) {
             run.section(section);
         }
@@ -110,6 +121,7 @@ fn benchmark(options: &Options) -> Result<ExitCode> {
     if let Some(starts) = starts {
         starts.race(&mut run, began + options.budget);
     }
+    compiles::race(&mut run, options);
 
     report::print(&machine, &run.figures, began.elapsed());
     Ok(ExitCode::from(u8::from(run.figures.has_failures())))

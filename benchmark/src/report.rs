@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::figures::{Figures, quantile};
 use crate::machine::Machine;
 use crate::measure::kernels::ELEMENTS;
-use crate::measure::preload::KERNELS;
+use crate::workload::Workload;
 
 #[derive(Clone, Copy)]
 enum Target {
@@ -47,8 +47,14 @@ const TARGETS: &[Row] = {
         ("`#[kernel]`, unchecked", "kernels: slices", "raw pointers", "kernels: pointers", AtMost(1.02)),
         ("saxpy's bandwidth", "kernels: saxpy, cuda-inline", "a copy", "kernels: copy", Bandwidth { buffers: 3.0, share: 0.9 }),
         ("Reduction's bandwidth", "kernels: reduction, cuda-inline", "a copy", "kernels: copy", Bandwidth { buffers: 1.0, share: 0.9 }),
-        ("`preload_all`, kernels of one block", "preload: one block, at once", "one by one", "preload: one block, one by one", Faster(6.0)),
-        ("`preload_all`, `define` variants", "preload: variants, at once", "one by one", "preload: variants, one by one", Faster(6.0)),
+        ("30 kernels from an empty cache", "application, at once", "cudarc", "application, cudarc", Faster(10.0)),
+        ("30 kernels from an empty cache", "application, at once", "CuPy", "application, CuPy", Faster(10.0)),
+        ("A kernel beside unused headers", "beside headers, one by one", "alone", "alone, one by one", AtMost(1.5)),
+        ("The second CUB variant", "a few CUB variants, one by one: second", "bare NVRTC", "a few CUB variants, floor: second", Faster(4.0)),
+        ("`preload_all`, 32 kernels of one block", "one block, at once", "one by one", "one block, one by one", Faster(6.0)),
+        ("`preload_all`, 32 small variants", "variants, at once", "one by one", "variants, one by one", Faster(8.0)),
+        ("`preload_all`, 32 CUB variants", "CUB variants, at once", "one by one", "CUB variants, one by one", Faster(12.0)),
+        ("`preload_all`, 32 CUB variants", "CUB variants, at once", "one by one with bare NVRTC", "CUB variants, floor", Faster(12.0)),
     ]
 };
 
@@ -61,6 +67,15 @@ const CONTESTANTS: [(&str, &str, &str); 6] = [
     ("CuPy `RawKernel`", "CuPy", "warm, CuPy: launch"),
     ("torch `_compile_kernel`", "_compile_kernel", "warm, _compile_kernel: launch"),
     ("torch `load_inline`", "load_inline", "warm, load_inline: launch"),
+];
+
+/// The columns of the table of compiles: each title, with its name in the figures.
+const COMPILERS: [(&str, &str); 5] = [
+    ("`preload_all`", "at once"),
+    ("cuda-inline, one by one", "one by one"),
+    ("Floor", "floor"),
+    ("cudarc", "cudarc"),
+    ("CuPy", "CuPy"),
 ];
 
 /// The figures come first and the targets last, where a terminal still shows them.
@@ -81,6 +96,8 @@ pub fn print(machine: &Machine, figures: &Figures, took: Duration) {
         println!("| {title} | {} |", cells.join(" | "));
     }
 
+    print_compiles(figures);
+
     let columns = [
         "Measure",
         "cuda-inline",
@@ -98,12 +115,23 @@ pub fn print(machine: &Machine, figures: &Figures, took: Duration) {
     for version in &figures.versions {
         println!("{version}.");
     }
-    println!("Preloading compiles {KERNELS} kernels. The run took {took:.0?}.");
+    println!("The run took {took:.0?}.");
     if cfg!(debug_assertions) {
         println!("This is a debug build, so its figures say little.");
     }
     for (label, error) in &figures.failures {
         println!("\n`{label}` failed:\n\n```text\n{error}\n```");
+    }
+}
+
+fn print_compiles(figures: &Figures) {
+    heading(
+        "From an empty cache",
+        &[&[""], &COMPILERS.map(|it| it.0)[..]].concat(),
+    );
+    for workload in Workload::ALL.map(Workload::name) {
+        let cells = COMPILERS.map(|(_, name)| cell(figures, &format!("{workload}, {name}"), time));
+        println!("| {workload} | {} |", cells.join(" | "));
     }
 }
 

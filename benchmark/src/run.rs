@@ -12,6 +12,7 @@ use crate::child::{Child, MEASURE};
 use crate::figures::Figures;
 use crate::lane::SAXPY;
 use crate::machine::Machine;
+use crate::workload::Workload;
 
 const RUST_LIMIT: Duration = Duration::from_secs(40);
 const PYTHON_LIMIT: Duration = Duration::from_secs(120);
@@ -36,6 +37,10 @@ impl<'a> Run<'a> {
     pub fn new(machine: &'a Machine) -> Result<Self> {
         let scratch = tempfile::tempdir()?;
         fs::write(scratch.path().join("peers.py"), include_str!("peers.py"))?;
+        fs::write(
+            scratch.path().join("compiles.py"),
+            include_str!("compiles.py"),
+        )?;
         fs::write(scratch.path().join("saxpy.cu"), SAXPY)?;
         Ok(Run {
             machine,
@@ -66,7 +71,7 @@ impl<'a> Run<'a> {
     pub fn rust(&self, measurement: &str, home: &Path) -> Result<Child> {
         let mut command = Command::new(env::current_exe()?);
         command.args([MEASURE, measurement]);
-        if measurement == "cudarc" {
+        if measurement.ends_with("cudarc") {
             // cudarc takes no path to NVRTC.
             let toolkit = self.machine.toolkit()?;
             let folder = toolkit.nvrtc_path().parent().map(Path::to_owned);
@@ -85,6 +90,16 @@ impl<'a> Run<'a> {
             .arg(file("peers.py"))
             .arg(peer)
             .arg(file("saxpy.cu"));
+        Child::spawn(at_home(command, home)?, PYTHON_LIMIT)
+    }
+
+    pub fn python_compiles(&self, workload: Workload, home: &Path) -> Result<Child> {
+        let sources = self.scratch.path().join("sources.cu");
+        fs::write(&sources, workload.sources().join("\x0c"))?;
+        let mut command = Command::new("python3");
+        command
+            .arg(self.scratch.path().join("compiles.py"))
+            .arg(sources);
         Child::spawn(at_home(command, home)?, PYTHON_LIMIT)
     }
 }

@@ -1,9 +1,9 @@
 //! What the measuring processes do. Each checks its results, and prints its samples.
 
+mod compiles;
 mod graph;
 pub mod kernels;
 mod launch;
-pub mod preload;
 mod replay;
 mod slices;
 mod start;
@@ -14,17 +14,22 @@ use anyhow::{Result, bail};
 
 use crate::figures::emit;
 use crate::machine::Machine;
+use crate::workload::Workload;
 
 /// Launches between two waits. The driver's queue holds them all, so none blocks.
 const BATCH: u32 = 200;
 
 pub fn by_name(name: &str) -> Result<()> {
+    if let Some((workload, contestant)) = name.split_once('/')
+        && let Some(workload) = Workload::ALL.into_iter().find(|it| it.name() == workload)
+    {
+        return compiles::measure(&Machine::open()?, workload, contestant);
+    }
     let measure = match name {
         "launch" => launch::measure,
         "graph" => graph::measure,
         "replay" => replay::measure,
         "kernels" => kernels::measure,
-        "preload" => preload::measure,
         "floor-cold" => start::floor_cold,
         "floor-warm" => start::floor_warm,
         "floor-library" => start::floor_library,

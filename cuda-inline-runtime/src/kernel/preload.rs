@@ -1,8 +1,9 @@
 //! Compiling many kernels at once.
 //!
-//! NVRTC runs its front end, about half of a small compile, for one thread at a time. So threads
-//! alone gain little, and many kernels of one block are also compiled in groups that share it.
+//! Each thread here has a worker process compile for it. Half of a small compile is NVRTC's own
+//! start, so many kernels of one block are also compiled in groups that share it.
 
+use std::collections::HashSet;
 use std::ptr;
 use std::sync::Arc;
 
@@ -17,12 +18,12 @@ use crate::{Compiled, Result};
 
 /// A group is cached as one, so its size must not depend on this machine's cores. These leave
 /// enough groups to share out the work of heavy kernels.
-const FEWEST_GROUPS: usize = 8;
+const FEWEST_GROUPS: usize = 16;
 const LARGEST_GROUP: usize = 16;
 
 /// Compiles and loads many kernels, on every core: `preload_all(&context, &[&a(), &b()])`.
 ///
-/// Sixteen or more kernels from one block are compiled and cached in groups, unless the cache has
+/// Thirty-two or more kernels from one block are compiled and cached in groups, unless the cache has
 /// them already. A later run finds a group by making the same call, and not by launching one of
 /// its kernels alone.
 ///
@@ -31,41 +32,61 @@ const LARGEST_GROUP: usize = 16;
 /// The error of the first kernel that failed. The others are loaded all the same.
 pub fn preload_all(context: &Arc<CudaContext>, kernels: &[&Kernel]) -> Result<()> {
     let purpose = Purpose::of(context)?;
-    let is_loaded = |kernel: &Kernel| kernel.functions.get(&context.ordinal()).is_some();
-    let groups = group(kernels.iter().copied().filter(|it| !is_loaded(it)), purpose);
-    // A kernel that spoils its group, or is missing from it, fails alone below.
-    on_every_core(&groups, |group| group.load(context, purpose));
-    on_every_core(kernels, |kernel| kernel.preload(context))
-        .into_iter()
-        .collect()
+    let groups = group(kernels, context, purpose);
+    let grouped = HashSet::<_>::from_iter(groups.iter().flat_map(Group::places));
+    let alone = (0..kernels.len()).filter(|place| !grouped.contains(place));
+    let together = groups.iter().map(|it| (Some(it), it.places().collect()));
+    let tasks = Vec::from_iter(together.chain(alone.map(|place| (None, vec![place]))));
+    let failures = on_every_core(&tasks, |(group, places)| {
+        // A kernel that spoils its group, or is missing from it, fails alone.
+        let _ = group.map(|it| it.load(context, purpose));
+        let failure = |&place: &usize| Some((place, kernels[place].preload(context).err()?));
+        Vec::from_iter(places.iter().filter_map(failure))
+    });
+    let first = failures.into_iter().flatten().min_by_key(|it| it.0);
+    first.map_or(Ok(()), |(_, error)| Err(error))
 }
 
 /// Kernels that can be compiled together.
 struct Group<'a> {
     block: &'static BlockState,
     defines: &'a Defines,
-    members: Vec<(&'a Kernel, &'a Entry)>,
+    members: Vec<Member<'a>>,
+}
+
+#[derive(Clone, Copy)]
+struct Member<'a> {
+    /// Its index in the caller's list.
+    place: usize,
+    kernel: &'a Kernel,
+    entry: &'a Entry,
 }
 
 /// The groups of two or more.
-fn group<'a>(kernels: impl Iterator<Item = &'a Kernel>, purpose: Purpose) -> Vec<Group<'a>> {
+fn group<'a>(kernels: &[&'a Kernel], context: &CudaContext, purpose: Purpose) -> Vec<Group<'a>> {
     let mut families: Vec<Group> = Vec::new();
-    for kernel in kernels {
+    for (place, kernel) in kernels.iter().enumerate() {
         let Definition::Block(block, entry, defines) = &kernel.definition else {
             continue;
         };
-        if !block.can_group(entry, purpose) {
+        let is_loaded = kernel.functions.get(&context.ordinal()).is_some();
+        if is_loaded || !block.can_group(entry, purpose) {
             continue;
         }
+        let member = Member {
+            place,
+            kernel,
+            entry,
+        };
         let is_kin = |family: &&mut Group| {
             ptr::eq(family.block, *block) && family.defines[..] == defines[..]
         };
         match families.iter_mut().find(is_kin) {
-            Some(family) => family.members.push((kernel, entry)),
+            Some(family) => family.members.push(member),
             None => families.push(Group {
                 block,
                 defines,
-                members: vec![(kernel, entry)],
+                members: vec![member],
             }),
         }
     }
@@ -73,6 +94,10 @@ fn group<'a>(kernels: impl Iterator<Item = &'a Kernel>, purpose: Purpose) -> Vec
 }
 
 impl Group<'_> {
+    fn places(&self) -> impl Iterator<Item = usize> {
+        self.members.iter().map(|it| it.place)
+    }
+
     fn split(&self) -> impl Iterator<Item = Self> {
         let size = (self.members.len() / FEWEST_GROUPS).clamp(1, LARGEST_GROUP);
         let parts = self.members.chunks(size).filter(|it| it.len() > 1);
@@ -83,14 +108,16 @@ impl Group<'_> {
     }
 
     fn load(&self, context: &Arc<CudaContext>, purpose: Purpose) -> Result<()> {
-        let entries: Vec<_> = self.members.iter().map(|(_, entry)| *entry).collect();
+        let entries: Vec<_> = self.members.iter().map(|it| it.entry).collect();
         // So that a cache filled one kernel at a time, with `compile`, is not passed over.
         let is_cached = |entry: &&Entry| self.block.is_cached(entry, self.defines, purpose);
         if entries.iter().all(is_cached) {
             return Ok(());
         }
         let module = self.block.group_of(&entries, self.defines, purpose)?;
-        for ((kernel, _), symbol) in self.members.iter().zip(&module.manifest.symbols.entries) {
+        for (Member { kernel, .. }, symbol) in
+            self.members.iter().zip(&module.manifest.symbols.entries)
+        {
             if let Some(symbol) = symbol {
                 kernel.load(context, |_| Ok(Compiled::new(&module, symbol.clone())))?;
             }
