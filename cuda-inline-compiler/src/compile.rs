@@ -74,7 +74,7 @@ impl<'a> Job<'a> {
         choices: &Choices,
     ) -> Result<Result<Artifact, Error>, Error> {
         let mut shortcuts =
-            Arrangement::shortcuts(self.request, adapted, &self.flags, &self.toolkit).into_iter();
+            Arrangement::shortcuts(self.request, adapted, &self.flags, &self.toolkit);
         loop {
             let shortcut = shortcuts.next();
             let is_last = shortcut.is_none();

@@ -1,11 +1,13 @@
 //! All that the worker program needs of Linux.
 
-use std::ffi::{CStr, CString, c_char, c_int, c_long, c_uint, c_ulong, c_void};
+use std::ffi::{CStr, CString, OsStr, c_char, c_int, c_long, c_uint, c_ulong, c_void};
 use std::fs::{self, File};
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixStream;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::{env, mem, process, ptr};
 
 const PR_SET_PDEATHSIG: c_int = 1;
@@ -107,8 +109,48 @@ impl MemoryFile {
     }
 }
 
+/// Files, each with its state from before it was read.
+pub struct Inputs(Vec<(PathBuf, Option<[i64; 3]>)>);
+
+static BEING_NOTED: Mutex<Option<Inputs>> = Mutex::new(None);
+
+impl Inputs {
+    /// The result of `work`, and the files that NVRTC tried to read for it.
+    pub fn of<T>(work: impl FnOnce() -> T) -> (T, Inputs) {
+        let swap = |next| {
+            BEING_NOTED
+                .lock()
+                .ok()
+                .and_then(|mut it| mem::replace(&mut *it, next))
+        };
+        swap(Some(Inputs(Vec::new())));
+        (work(), swap(None).unwrap_or(Inputs(Vec::new())))
+    }
+
+    /// False also if there are none, since NVRTC then reads in a way that we do not see.
+    pub fn are_unchanged(&self) -> bool {
+        !self.0.is_empty() && self.0.iter().all(|(path, before)| state(path) == *before)
+    }
+
+    fn note(path: &CStr) {
+        let path = Path::new(OsStr::from_bytes(path.to_bytes()));
+        if let Ok(Some(inputs)) = BEING_NOTED.lock().as_deref_mut()
+            && !["/dev/zero", "/proc", "/sys"]
+                .iter()
+                .any(|it| path.starts_with(it))
+        {
+            inputs.0.push((path.to_owned(), state(path)));
+        }
+    }
+}
+
+fn state(path: &Path) -> Option<[i64; 3]> {
+    let file = fs::metadata(path).ok()?;
+    Some([file.ino() as i64, file.ctime(), file.ctime_nsec()])
+}
+
 // A program's own definitions come before the C library's, also for the libraries that it loads.
-// These three keep NVRTC's precompiled headers off the disk.
+// These three keep NVRTC's precompiled headers off the disk, and see what goes into them.
 
 /// With precompiled headers, NVRTC's memory is a private mapping of an empty file in `/tmp`.
 /// `/dev/zero` maps the same, and saves a quarter of the time.
@@ -117,13 +159,13 @@ unsafe extern "C" fn fopen(path: *const c_char, mode: *const c_char) -> *mut c_v
     type Open = unsafe extern "C" fn(*const c_char, *const c_char) -> *mut c_void;
     // SAFETY: the caller gives C strings, and the C library's function is of this one's type.
     unsafe {
-        let is_scratch = is_scratch(CStr::from_ptr(path));
-        let path = if is_scratch {
-            c"/dev/zero".as_ptr()
-        } else {
-            path
-        };
-        mem::transmute::<*mut c_void, Open>(dlsym(RTLD_NEXT, c"fopen".as_ptr()))(path, mode)
+        let path = CStr::from_ptr(path);
+        let path = if is_scratch(path) { c"/dev/zero" } else { path };
+        Inputs::note(path);
+        mem::transmute::<*mut c_void, Open>(dlsym(RTLD_NEXT, c"fopen".as_ptr()))(
+            path.as_ptr(),
+            mode,
+        )
     }
 }
 

@@ -1,61 +1,87 @@
 //! The headers that this worker has parsed already.
 //!
 //! NVRTC's precompiled headers hold addresses, and so serve only the process that made them. Each
-//! is a file in memory, found by a digest of all that went into it. NVRTC itself checks the dates
-//! of the toolkit's files.
+//! is a file in memory, found by a digest of all that went into it. NVRTC does not check that
+//! the toolkit's files are as they were, so that is done here.
 
 use std::ffi::CString;
 
 use crate::native::{Call, Compile, Failure, Output, Status};
-use crate::os::MemoryFile;
+use crate::os::{Inputs, MemoryFile};
 
 /// One of CUB takes 200 MB.
 const MOST_KEPT: usize = 2;
 
-/// Each with its digest, the most recently used last.
+/// The most recently used last.
 #[derive(Default)]
-pub struct Precompiled(Vec<(Vec<u8>, MemoryFile)>);
+pub struct Precompiled(Vec<Parsed>);
+
+struct Parsed {
+    digest: Vec<u8>,
+    file: MemoryFile,
+    inputs: Inputs,
+}
 
 impl Precompiled {
     /// Any trouble with a precompiled header costs only a compile without it.
     pub fn compile(&mut self, mut call: Compile) -> Result<Output, Failure> {
-        let Some((option, file)) = self.take(&call.shared_start) else {
-            return call.answer();
-        };
-        let given = call.options.len();
-        let options = [
-            format!("{option}={}", file.path()),
-            "--pch-messages=false".to_owned(),
-            // It says that a `#line` ends the part that can be precompiled.
-            "--diag-suppress=20283".to_owned(),
-        ];
-        call.options
-            .extend(options.into_iter().flat_map(CString::new));
-        let output = call.answer()?;
-        let is_troubled = ["precompiled header", "PCH", &file.path()]
-            .iter()
-            .any(|it| output.log.contains(it));
-        if is_troubled || matches!(output.status, Status::BadOption) {
-            call.options.truncate(given);
+        if call.shared_start.is_empty() {
             return call.answer();
         }
-        if !file.is_empty() {
-            self.0.push((call.shared_start, file));
+        let known = self.0.iter().position(|it| it.digest == call.shared_start);
+        let known = known.map(|at| self.0.remove(at));
+        let attempt = match known.filter(|it| it.inputs.are_unchanged()) {
+            Some(parsed) => {
+                compile_with("--use-pch", &parsed.file, &mut call).map(|it| (it, parsed))
+            }
+            None => self.create(&mut call),
+        };
+        let Some((output, parsed)) = attempt else {
+            return call.answer();
+        };
+        if !parsed.file.is_empty() {
+            self.0.push(parsed);
         }
         Ok(output)
     }
 
-    /// The file for `digest`, and the option that makes NVRTC read or write it.
-    fn take(&mut self, digest: &[u8]) -> Option<(&'static str, MemoryFile)> {
-        if digest.is_empty() {
-            return None;
-        }
-        if let Some(at) = self.0.iter().position(|it| it.0 == digest) {
-            return Some(("--use-pch", self.0.remove(at).1));
-        }
+    fn create(&mut self, call: &mut Compile) -> Option<(Output, Parsed)> {
         if self.0.len() == MOST_KEPT {
             self.0.remove(0);
         }
-        Some(("--create-pch", MemoryFile::new()?))
+        let (digest, file) = (call.shared_start.clone(), MemoryFile::new()?);
+        let (output, inputs) = Inputs::of(|| compile_with("--create-pch", &file, call));
+        Some((
+            output?,
+            Parsed {
+                digest,
+                file,
+                inputs,
+            },
+        ))
     }
+}
+
+/// `None` if NVRTC has trouble with the option or the file.
+fn compile_with(option: &str, file: &MemoryFile, call: &mut Compile) -> Option<Output> {
+    let (given, path) = (call.options.len(), file.path());
+    // The warning says that a `#line` ends the part that can be precompiled.
+    for option in [
+        &format!("{option}={path}"),
+        "--pch-messages=false",
+        "--diag-suppress=20283",
+    ] {
+        call.options.push(CString::new(option).ok()?);
+    }
+    let output = call.answer();
+    call.options.truncate(given);
+    let output = output.ok()?;
+    // Indented lines echo the source.
+    let mut messages = output.log.lines().filter(|it| !it.starts_with(' '));
+    let is_troubled = messages.any(|line| {
+        ["precompiled header", " PCH ", &path]
+            .iter()
+            .any(|it| line.contains(it))
+    });
+    (!is_troubled && !matches!(output.status, Status::BadOption)).then_some(output)
 }

@@ -16,6 +16,7 @@ mod environment;
 mod expand;
 mod items;
 mod names;
+mod remap;
 mod report;
 mod settings;
 mod source;

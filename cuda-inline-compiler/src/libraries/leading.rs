@@ -60,7 +60,14 @@ impl<'a> Leading<'a> {
             .iter()
             .rposition(|it| Library::of_header(it).is_some())?;
         // The CUB of CUDA 12.9 uses `std::is_pointer` without including its header.
-        let headers = ["type_traits"].iter().chain(&self.headers[..=last]);
+        let has_cub = self
+            .headers
+            .iter()
+            .any(|it| Library::of_header(it) == Some(Library::Cub));
+        let headers = has_cub
+            .then_some(&"type_traits")
+            .into_iter()
+            .chain(&self.headers[..=last]);
         let includes = String::from_iter(headers.map(|it| format!("#include <{it}>\n")));
         // Our stand-ins and libcu++ define some macros twice.
         Some(format!(

@@ -9,6 +9,8 @@
 
 mod leading;
 mod names;
+#[cfg(test)]
+mod tests;
 mod unit;
 mod unused;
 
@@ -47,28 +49,29 @@ pub(crate) struct Arrangement {
 
 impl Arrangement {
     /// The ways that may be faster than [`Arrangement::as_written`], the fastest first.
-    pub fn shortcuts(
-        request: &Request,
-        adapted: &Adapted,
-        flags: &Flags,
-        toolkit: &Toolkit,
-    ) -> Vec<Arrangement> {
-        let Some(unit) = Unit::new(request, adapted, flags) else {
-            return Vec::new();
-        };
-        let leading = Leading::of(&unit);
-        let unused = unused::libraries(&unit, &leading, toolkit);
-        let mut ways = Vec::new();
-        if !unused.is_empty() {
-            let mut lean = Arrangement::as_written(adapted);
-            lean.leave_out(&unit, &unused);
-            lean.read_ahead(request, adapted, &leading.without(&unused));
-            ways.push(lean);
-        }
-        let mut whole = Arrangement::as_written(adapted);
-        whole.read_ahead(request, adapted, &leading);
-        ways.extend(whole.start.is_some().then_some(whole));
-        ways
+    pub fn shortcuts<'a>(
+        request: &'a Request,
+        adapted: &'a Adapted,
+        flags: &'a Flags,
+        toolkit: &'a Toolkit,
+    ) -> impl Iterator<Item = Arrangement> + 'a {
+        Unit::new(request, adapted, flags)
+            .into_iter()
+            .flat_map(move |unit| {
+                let leading = Leading::of(&unit);
+                let unused = unused::libraries(&unit, &leading, toolkit);
+                let lean = Some(unused).filter(|it| !it.is_empty());
+                lean.into_iter()
+                    .chain([Vec::new()])
+                    .filter_map(move |left_out| {
+                        let mut way = Arrangement::as_written(adapted);
+                        if !left_out.is_empty() {
+                            way.leave_out(&unit, &left_out);
+                        }
+                        way.read_ahead(request, adapted, &leading.without(&left_out));
+                        (!way.is_whole || way.start.is_some()).then_some(way)
+                    })
+            })
     }
 
     pub fn as_written(adapted: &Adapted) -> Arrangement {
@@ -145,7 +148,10 @@ impl Arrangement {
             !is_toolkits && !is_ours && file != PRELUDE_NAME && file != START_NAME
         };
         let mut errors = diagnostics.iter().filter(|it| it.is_error());
-        self.is_whole && errors.all(|it| it.file.as_ref().is_some_and(is_users))
+        // A macro that came too late to rename a library's member still renames it in the text.
+        self.is_whole
+            && errors
+                .all(|it| it.file.as_ref().is_some_and(is_users) && !it.message.contains("member"))
     }
 }
 

@@ -44,6 +44,10 @@ pub(super) fn at_exit(handler: extern "C" fn()) {
     atexit(handler);
 }
 
+pub(super) fn at_end_of_main(_: extern "C" fn()) -> bool {
+    true
+}
+
 pub(super) fn free_memory() -> Option<u64> {
     None
 }

@@ -1,7 +1,6 @@
 //! Calling NVIDIA's libraries in this process, with as little harm to it as can be.
 
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::SeqCst};
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 use std::{process, thread};
 
@@ -15,19 +14,13 @@ static CALLER: AtomicU32 = AtomicU32::new(0);
 static IS_EXITING: AtomicBool = AtomicBool::new(false);
 
 const POLL: Duration = Duration::from_millis(1);
-/// How often a call renews the exit handler, at growing intervals.
-const RENEWALS: u32 = 300;
 /// Long enough for the process to be gone, unless an exit handler waits for this very thread.
 const EXIT_TIME: Duration = Duration::from_secs(5);
 
 pub(super) fn call<C: Call>(call: &C) -> Result<C::Answer, Error> {
     let _under_way = UnderWay::begin()?;
     let _handlers = signals::Saved::now();
-    let answer = thread::scope(|scope| {
-        let (_calling, is_calling) = mpsc::channel();
-        let _ = thread::Builder::new().spawn_scoped(scope, move || guard_exit(&is_calling));
-        native::on_large_stack(|| call.answer())
-    });
+    let answer = native::on_large_stack(|| call.answer());
     Ok(answer.map_err(|error| {
         Error::Unsupported(format!(
             "cannot start a thread for the compiler ({error}): raise this process's limits on \
@@ -50,12 +43,15 @@ impl UnderWay {
         CALLER.store(process::id(), SeqCst);
         CALLS.fetch_add(1, SeqCst);
         let under_way = UnderWay;
-        if IS_EXITING.load(SeqCst) {
+        // NVRTC adds its destructors to the exit handlers as it goes, and the latest runs first. So
+        // only the end of `main` can be caught for certain; `exit` in another thread, mostly.
+        if !os::at_end_of_main(await_calls) || IS_EXITING.load(SeqCst) {
             drop(under_way);
             thread::sleep(EXIT_TIME);
             let why = "the process is exiting, and NVRTC may be gone: compile before that";
             return Err(Error::Unsupported(why.to_owned()));
         }
+        os::at_exit(await_calls);
         Ok(under_way)
     }
 }
@@ -66,20 +62,7 @@ impl Drop for UnderWay {
     }
 }
 
-/// NVRTC's destructors must not run during a call. It adds them to the exit handlers as it goes, and
-/// the latest handler runs first, so ours is added again and again.
-fn guard_exit(is_calling: &mpsc::Receiver<()>) {
-    for renewal in 0..RENEWALS {
-        if IS_EXITING.load(SeqCst) {
-            return;
-        }
-        os::at_exit(await_calls);
-        if is_calling.recv_timeout(POLL * (1 + renewal / 10)) != Err(RecvTimeoutError::Timeout) {
-            return;
-        }
-    }
-}
-
+/// NVRTC's destructors must not run during a call.
 extern "C" fn await_calls() {
     IS_EXITING.store(true, SeqCst);
     while CALLS.load(SeqCst) > 0 && CALLER.load(SeqCst) == process::id() {

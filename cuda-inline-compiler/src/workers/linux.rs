@@ -9,6 +9,7 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{self, Child, Command, Stdio};
+use std::sync::OnceLock;
 use std::time::Duration;
 use std::{env, mem};
 
@@ -119,6 +120,36 @@ pub(super) fn at_exit(handler: extern "C" fn()) {
     // SAFETY: if the handler's library is closed first, the C library runs it then.
     unsafe { libc::atexit(handler) };
 }
+
+/// The one handler for the end of `main`; `None` if that came first.
+static AT_END_OF_MAIN: OnceLock<Option<extern "C" fn()>> = OnceLock::new();
+
+/// Has `handler` run when the main thread exits, before every exit handler. False if it is too late.
+pub(super) fn at_end_of_main(handler: extern "C" fn()) -> bool {
+    AT_END_OF_MAIN.get_or_init(|| Some(handler)).is_some()
+}
+
+/// `exit` first drops its thread's locals, and only a constructor is sure to run on the main thread.
+#[used]
+#[unsafe(link_section = ".init_array")]
+static WATCH_MAIN: extern "C" fn() = {
+    struct Watch;
+    impl Drop for Watch {
+        fn drop(&mut self) {
+            AT_END_OF_MAIN
+                .get_or_init(|| None)
+                .inspect(|handler| handler());
+        }
+    }
+    thread_local!(static WATCH: Watch = const { Watch });
+    extern "C" fn watch() {
+        // SAFETY: this call takes nothing, and only gives a number.
+        if unsafe { libc::syscall(libc::SYS_gettid) } as u32 == process::id() {
+            WATCH.with(|_| ());
+        }
+    }
+    watch
+};
 
 /// The bytes that new processes can take, within the machine's memory and every control group's.
 pub(super) fn free_memory() -> Option<u64> {

@@ -60,6 +60,11 @@ fn main() {
     };
     let value = |name| words.split(' ').find_map(|word| word.strip_prefix(name));
     value("fault=").into_iter().for_each(crate::faults::inject);
+    if let Some(role) = value("role=") {
+        return crate::workers::play(role);
+    } else if let Some(role) = value("reuse=") {
+        return crate::reuse::play(role);
+    }
     match words.as_str() {
         "toolkits" => Toolkit::all().iter().for_each(|t| {
             println!(
@@ -69,7 +74,9 @@ fn main() {
                 t.root().display()
             )
         }),
-        "overlap" => crate::process::compile_in_threads_and_check_the_process(),
+        _ if value("overlap").is_some() => {
+            crate::process::compile_in_threads_and_check_the_process()
+        }
         _ if value("choose").is_some() => {
             match Toolkit::choose(
                 request_for(&words).arch,

@@ -14,6 +14,7 @@ pub fn inject(fault: &str) {
     let fail_with = |errno: i32| libc::SECCOMP_RET_ERRNO | errno as u32;
     match fault {
         "full-disk" => on_file_call(libc::SYS_write, fail_with(libc::ENOSPC)),
+        "no-workers" => filter(libc::SYS_memfd_create, 1, 0, fail_with(libc::EPERM)),
         "no-locks" => on_file_call(libc::SYS_flock, fail_with(libc::ENOLCK)),
         // The second write is the entry's; the first, to the tally, is a few bytes long.
         "die-writing" => filter(libc::SYS_write, 2, 1000, libc::SECCOMP_RET_TRAP),

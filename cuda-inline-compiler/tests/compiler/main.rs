@@ -20,6 +20,10 @@ mod install;
 mod keys;
 #[cfg(target_os = "linux")]
 mod process;
+#[cfg(target_os = "linux")]
+mod reuse;
+#[cfg(target_os = "linux")]
+mod workers;
 
 use cuda_inline_compiler::{Arch, Diagnostic, Error, Request, Toolkit, compile};
 use std::sync::Arc;

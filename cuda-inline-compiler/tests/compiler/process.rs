@@ -55,7 +55,9 @@ pub fn compile_in_threads_and_check_the_process() {
 
 #[test]
 fn signal_handlers_and_the_stack_limit_survive_overlapping_compiles() {
-    assert_eq!(Home::new().run("overlap").lines, ["unchanged"]);
+    for words in ["overlap", "overlap fault=no-workers"] {
+        assert_eq!(Home::new().run(words).lines, ["unchanged"]);
+    }
 }
 
 #[test]

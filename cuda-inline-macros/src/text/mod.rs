@@ -91,7 +91,9 @@ impl Text {
         // The full path lets a profiler find the file. A path that the user has had rustc remap is
         // not to appear in the binary.
         let local = local_file(span).filter(|local| local.ends_with(Path::new(&*place.file)));
-        let path = local.map_or(place.file.to_string(), |local| local.display().to_string());
+        let path = local.map_or(place.file.to_string(), |local| {
+            crate::remap::remapped(&local)
+        });
         self.marks.push(LineMark {
             at: self.end.0 + 1,
             path,

@@ -1,7 +1,7 @@
 //! The macros of the C library's headers.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use super::{Macro, table};
 use crate::Abi;
@@ -105,14 +105,17 @@ pub fn of_header(header: &str, abi: Abi) -> Vec<Macro> {
 
 /// The header that defines the macro `name`, and its definition on this platform.
 pub fn find(name: &str) -> Option<&'static (&'static str, Macro)> {
-    static ALL: LazyLock<HashMap<String, (&str, Macro)>> = LazyLock::new(|| {
+    static ALL: OnceLock<HashMap<String, (&str, Macro)>> = OnceLock::new();
+    let all = ALL.get().unwrap_or_else(|| {
         let entries = |header| {
             let macros = of_header(header, Abi::NATIVE).into_iter();
             macros.map(move |it| (it.name().to_owned(), (header, it)))
         };
-        HEADERS.into_iter().flat_map(entries).collect()
+        // Made outside the lock, which a child that is forked meanwhile would wait on for ever.
+        let all = HEADERS.into_iter().flat_map(entries).collect();
+        ALL.get_or_init(|| all)
     });
-    ALL.get(name)
+    all.get(name)
 }
 
 /// The macros of the headers that nvcc includes before the first line.

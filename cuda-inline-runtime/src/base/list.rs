@@ -3,10 +3,13 @@
 use std::iter;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
+use cuda_inline_compiler::PerProcess;
+
 /// Values by key, each made once and never moved.
 pub(crate) struct List<K, V> {
     head: Link<K, V>,
-    growing: Mutex<()>,
+    /// Held for a whole compile, during which the process may fork.
+    growing: PerProcess<Mutex<()>>,
 }
 
 type Link<K, V> = OnceLock<Box<Node<K, V>>>;
@@ -21,7 +24,7 @@ impl<K: PartialEq, V> List<K, V> {
     pub const fn new() -> Self {
         List {
             head: OnceLock::new(),
-            growing: Mutex::new(()),
+            growing: PerProcess::new(),
         }
     }
 
@@ -56,7 +59,7 @@ impl<K: PartialEq, V> List<K, V> {
 
     #[cold]
     fn grow<E>(&self, key: K, make: impl FnOnce() -> Result<V, E>) -> Result<&V, E> {
-        let _growing = lock(&self.growing);
+        let _growing = lock(self.growing.get());
         if let Some(value) = self.get(&key) {
             return Ok(value);
         }

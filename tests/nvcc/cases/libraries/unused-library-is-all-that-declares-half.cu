@@ -1,0 +1,3 @@
+// gives: 2
+#include <cub/block/block_reduce.cuh>
+__global__ void k(double* out) { half value; out[0] = sizeof value; }
