@@ -13,6 +13,8 @@ mod names;
 mod tests;
 mod unit;
 mod unused;
+mod whole_cub;
+mod words;
 
 use cuda_inline_model::MacroFlag;
 use cuda_inline_model::flags::{DEFINE, UNDEFINE};
@@ -23,6 +25,7 @@ use crate::{Error, Header, Request, Toolkit, sha256};
 use leading::Leading;
 use names::Library;
 use unit::Unit;
+use words::Words;
 
 /// The source that decides what NVRTC gets, for the cache key.
 pub(crate) const SOURCES: &[(&str, &str)] = &[
@@ -31,6 +34,8 @@ pub(crate) const SOURCES: &[(&str, &str)] = &[
     ("names", include_str!("names.rs")),
     ("unit", include_str!("unit.rs")),
     ("unused", include_str!("unused.rs")),
+    ("whole_cub", include_str!("whole_cub.rs")),
+    ("words", include_str!("words.rs")),
 ];
 
 /// The header that holds the includes that are read ahead.
@@ -58,8 +63,9 @@ impl Arrangement {
         Unit::new(request, adapted, flags)
             .into_iter()
             .flat_map(move |unit| {
-                let leading = Leading::of(&unit);
-                let unused = unused::libraries(&unit, &leading, toolkit);
+                let (mut leading, words) = (Leading::of(&unit), Words::of(&unit));
+                let unused = unused::libraries(&unit, &words, &leading, toolkit);
+                whole_cub::widen(&mut leading, &unit, &words, toolkit);
                 let lean = Some(unused).filter(|it| !it.is_empty());
                 lean.into_iter()
                     .chain([Vec::new()])
@@ -133,7 +139,8 @@ impl Arrangement {
         self.start.is_some() && leading::is_inert_flag(&flag)
     }
 
-    /// Whether the text would have failed in the same way as it was written.
+    /// Whether the text would have failed in the same way as it was written. A typo would, and
+    /// should not cost a second compile.
     pub fn is_blameless(&self, error: &Error, toolkit: &Toolkit) -> bool {
         let Error::Failed { diagnostics, .. } = error else {
             return self.is_whole;
@@ -147,11 +154,13 @@ impl Arrangement {
                 .any(|it| it.name == *file && !file.starts_with('/'));
             !is_toolkits && !is_ours && file != PRELUDE_NAME && file != START_NAME
         };
-        let mut errors = diagnostics.iter().filter(|it| it.is_error());
-        // A macro that came too late to rename a library's member still renames it in the text.
+        let first = diagnostics.iter().find(|it| it.is_error());
         self.is_whole
-            && errors
-                .all(|it| it.file.as_ref().is_some_and(is_users) && !it.message.contains("member"))
+            && first.is_some_and(|it| {
+                let is_typo =
+                    it.message.ends_with("is undefined") || it.message.starts_with("expected a \"");
+                is_typo && it.file.as_ref().is_some_and(is_users)
+            })
     }
 }
 

@@ -61,6 +61,10 @@ const NARROW_FLOATS: [(&str, &str); 5] = [
 const SETTINGS: &str = "NDEBUG DEBUG NULL DLPACK_* LDBL_* CG_DEBUG CUDART_VERSION CUDA_* HOST_HAVE_* LOAD_ENVREG NVTX* \
     QUALIFIERS_STATIC WINAPI_* ARM64 X86_64 LINUX QNX CLANG GCC MSVC NVCC NVHPC NVRTC";
 
+/// The functions in `cub` that a call without `cub::` could find by an argument's type.
+const CUB_FUNCTIONS: &str = "*LoadDirect* StoreDirect* ThreadLoad* ThreadStore* ThreadReduce \
+    Unrolled* Shuffle* MergePath SerialMerge StableOddEvenSort MidPoint Swap";
+
 /// The words that a number can replace without an error.
 const VALUES: &str = "true false nullptr this warpSize constexpr defined";
 
@@ -80,6 +84,10 @@ impl Library {
 
 pub(super) fn is_common(name: &str) -> bool {
     fits(COMMON, name) && !fits(NOT_COMMON, name)
+}
+
+pub(super) fn is_cub_function(name: &str) -> bool {
+    fits(CUB_FUNCTIONS, name)
 }
 
 pub(super) fn is_c_macro(name: &str) -> bool {

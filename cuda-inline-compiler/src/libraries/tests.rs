@@ -94,6 +94,23 @@ fn texts_that_begin_alike_share_their_start() {
 }
 
 #[test]
+fn a_part_of_cub_shares_the_whole_unless_the_text_could_tell() {
+    let is_widened = |text: &str| {
+        let source = format!("#include <cub/block/block_scan.cuh>\n{text}");
+        start(&source, &[], "") == start(CUB, &[], "")
+    };
+    assert!(is_widened("#include <cub/warp/warp_reduce.cuh>\nint x;"));
+    for text in [
+        "using namespace cub;",
+        "namespace cub::detail {}",
+        "template <class T> void ThreadStore(T);",
+        "#ifdef CUB_LOAD_ALL\n#endif",
+    ] {
+        assert!(!is_widened(text), "{text}");
+    }
+}
+
+#[test]
 fn nothing_is_read_ahead_of_what_could_bear_on_it() {
     for before in [
         "int x;",

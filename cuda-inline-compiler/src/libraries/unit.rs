@@ -86,6 +86,12 @@ impl<'a> Unit<'a> {
         self.adapted.headers.iter().any(|it| it.name == header)
     }
 
+    /// Whether the request has a header of its own in one of the toolkit's folders.
+    pub fn replaces_part_of(&self, folder: &str) -> bool {
+        let own = &self.adapted.headers[..self.files.len() - 1];
+        own.iter().any(|it| it.name.starts_with(folder))
+    }
+
     pub fn defines(&self, name: &str) -> bool {
         self.bodies.contains_key(name)
     }

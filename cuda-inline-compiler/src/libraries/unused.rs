@@ -3,21 +3,24 @@
 //! A header changes a text that compiles without it only through a name in that text: a macro that
 //! replaces it or that a directive asks for, or an overload that competes for it.
 
-use std::collections::BTreeSet;
-
 use cuda_inline_model::headers;
 
 use super::leading::Leading;
 use super::names::{self, Library};
-use super::unit::{self, Included, Unit};
+use super::unit::{Included, Unit};
+use super::words::Words;
 use crate::Toolkit;
 use crate::dialect::Text;
 
-pub(super) fn libraries(unit: &Unit, leading: &Leading, toolkit: &Toolkit) -> Vec<Library> {
+pub(super) fn libraries(
+    unit: &Unit,
+    words: &Words,
+    leading: &Leading,
+    toolkit: &Toolkit,
+) -> Vec<Library> {
     let Some(included) = included_libraries(unit, toolkit) else {
         return Vec::new();
     };
-    let words = Words::of(unit);
     let is_used = |library: &Library| words.all.iter().any(|word| library.has(word));
     let (used, unused): (Vec<_>, Vec<_>) = included.into_iter().partition(is_used);
     // What a library does for a narrow float depends on what was included before it.
@@ -73,43 +76,6 @@ fn provides(leading: &Leading, header: &str) -> bool {
     outer
         .chain([&header])
         .any(|it| leading.headers.contains(it))
-}
-
-struct Words<'a> {
-    /// Those that the compiler may get to see. A macro that is never used brings none.
-    all: BTreeSet<&'a str>,
-    /// Those that a directive tests, or sets to some effect.
-    in_directives: BTreeSet<&'a str>,
-}
-
-impl<'a> Words<'a> {
-    fn of(unit: &Unit<'a>) -> Words<'a> {
-        let (mut seen, mut tested, mut set) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, file) in unit.files.iter().enumerate() {
-            let start = if index == 0 { unit.user_start } else { 0 };
-            let is_read = |at: usize| matches!(file.directive_name(at), "" | "pragma");
-            seen.extend(
-                file.words()
-                    .filter(|it| it.0 >= start && is_read(it.0))
-                    .map(|it| it.1),
-            );
-            for directive in file.directives().filter(|it| it.start >= start) {
-                tested.extend(unit::tested(file, &directive));
-                if matches!(file.directive_name(directive.start), "define" | "undef") {
-                    set.push(file.after(directive.start, 2));
-                }
-            }
-        }
-        for name in unit.names {
-            seen.extend(Text::new(name).words().map(|it| it.1));
-        }
-        let all = unit.expand(seen.into_iter().chain(tested.clone()));
-        // A reserved name may set up a header that comes later.
-        set.retain(|it| all.contains(it) || it.starts_with('_') || *it == "NDEBUG");
-        let mut in_directives = unit.expand(tested);
-        in_directives.extend(set);
-        Words { all, in_directives }
-    }
 }
 
 /// `file` with its includes of these libraries replaced, and all else on its line.

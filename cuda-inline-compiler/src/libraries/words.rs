@@ -1,0 +1,43 @@
+//! The names through which a text could notice a header.
+
+use std::collections::BTreeSet;
+
+use super::unit::{self, Unit};
+use crate::dialect::Text;
+
+pub(super) struct Words<'a> {
+    /// Those that the compiler may get to see. A macro that is never used brings none.
+    pub all: BTreeSet<&'a str>,
+    /// Those that a directive tests, or sets to some effect.
+    pub in_directives: BTreeSet<&'a str>,
+}
+
+impl<'a> Words<'a> {
+    pub fn of(unit: &Unit<'a>) -> Words<'a> {
+        let (mut seen, mut tested, mut set) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, file) in unit.files.iter().enumerate() {
+            let start = if index == 0 { unit.user_start } else { 0 };
+            let is_read = |at: usize| matches!(file.directive_name(at), "" | "pragma");
+            seen.extend(
+                file.words()
+                    .filter(|it| it.0 >= start && is_read(it.0))
+                    .map(|it| it.1),
+            );
+            for directive in file.directives().filter(|it| it.start >= start) {
+                tested.extend(unit::tested(file, &directive));
+                if matches!(file.directive_name(directive.start), "define" | "undef") {
+                    set.push(file.after(directive.start, 2));
+                }
+            }
+        }
+        for name in unit.names {
+            seen.extend(Text::new(name).words().map(|it| it.1));
+        }
+        let all = unit.expand(seen.into_iter().chain(tested.clone()));
+        // A reserved name may set up a header that comes later.
+        set.retain(|it| all.contains(it) || it.starts_with('_') || *it == "NDEBUG");
+        let mut in_directives = unit.expand(tested);
+        in_directives.extend(set);
+        Words { all, in_directives }
+    }
+}
