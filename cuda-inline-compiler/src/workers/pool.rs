@@ -11,7 +11,7 @@ use crate::PerProcess;
 
 /// The memory to allow for a worker, and for one that keeps the headers of CUB parsed.
 const BYTES_PLAIN: u64 = 300 << 20;
-const BYTES_WITH_HEADERS: u64 = 700 << 20;
+const BYTES_WITH_HEADERS: u64 = 900 << 20;
 
 /// How long a worker waits for another call. Parsed headers are worth more than the worker itself,
 /// so the last one that has them waits longer.

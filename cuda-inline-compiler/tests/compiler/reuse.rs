@@ -37,25 +37,22 @@ fn variant(tile: u32, own: u32) -> Artifact {
     compile(&request).unwrap()
 }
 
-/// How many bytes this process's one worker has read from files.
-fn bytes_read() -> u64 {
+/// How often this process's one worker has read from a file.
+fn reads() -> u64 {
     let [worker] = &children_of(process::id())[..] else {
         panic!("not one worker")
     };
     let counts = fs::read_to_string(worker.join("io")).unwrap();
-    let count = counts.lines().find_map(|it| it.strip_prefix("rchar: "));
+    let count = counts.lines().find_map(|it| it.strip_prefix("syscr: "));
     count.unwrap().parse().unwrap()
 }
 
 fn variants() {
     assert_eq!(variant(1, 2).warnings(), []);
-    let first = bytes_read();
+    let first = reads();
     let second = variant(222, 333);
     assert_has(&second.ptx, "555");
-    assert!(
-        bytes_read() - first < first / 2,
-        "the headers were read again"
-    );
+    assert!(reads() - first < first / 10, "the headers were read again");
     println!("\n@ {}", digest(&second.cubin));
 
     let (log, _) = failure(&request(&WITH_CUB.replace("\"/own.h\"", "<stdint.h>")));
