@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, CString, OsStr, c_char, c_int, c_long, c_uint, c_ulong, c_void};
 use std::fs::{self, File};
-use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::fd::{AsRawFd, FromRawFd, IntoRawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixStream;
@@ -150,7 +150,7 @@ fn state(path: &Path) -> Option<[i64; 3]> {
 }
 
 // A program's own definitions come before the C library's, also for the libraries that it loads.
-// These three keep NVRTC's precompiled headers off the disk, and see what goes into them.
+// These keep NVRTC's precompiled headers off the disk, and see what goes into them.
 
 /// With precompiled headers, NVRTC's memory is a private mapping of an empty file in `/tmp`.
 /// `/dev/zero` maps the same, and saves a quarter of the time.
@@ -167,6 +167,22 @@ unsafe extern "C" fn fopen(path: *const c_char, mode: *const c_char) -> *mut c_v
             mode,
         )
     }
+}
+
+/// Later releases make that file in this way.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn mkstemp(pattern: *mut c_char) -> c_int {
+    type Make = unsafe extern "C" fn(*mut c_char) -> c_int;
+    // SAFETY: the caller gives a C string, and the C library's function is of this one's type.
+    unsafe {
+        if !is_scratch(CStr::from_ptr(pattern)) {
+            return mem::transmute::<*mut c_void, Make>(dlsym(RTLD_NEXT, c"mkstemp".as_ptr()))(
+                pattern,
+            );
+        }
+    }
+    let zeroes = File::options().read(true).write(true).open("/dev/zero");
+    zeroes.map_or(-1, IntoRawFd::into_raw_fd)
 }
 
 /// NVRTC deletes that file once it is open.
@@ -196,10 +212,11 @@ unsafe fn delete(function: &CStr, path: &CStr) -> c_int {
     }
 }
 
-/// Whether it is like `/tmp/edg0_1234`, with this process's id.
+/// Whether it is like `/tmp/edg0_1234`, with this process's id, or like `/tmp/edg.XXXXXX`.
 fn is_scratch(path: &CStr) -> bool {
     let name = path.to_bytes().rsplit(|&it| it == b'/').next();
     name.is_some_and(|name| {
-        name.starts_with(b"edg") && name.ends_with(format!("_{}", process::id()).as_bytes())
+        let has_id = || name.ends_with(format!("_{}", process::id()).as_bytes());
+        name == b"edg.XXXXXX" || (name.starts_with(b"edg") && has_id())
     })
 }

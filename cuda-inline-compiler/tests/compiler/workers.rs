@@ -191,7 +191,7 @@ fn where_no_worker_can_start_the_process_compiles() {
 fn compile_until_exit() {
     for thread in 0..4 {
         let variant = move |n| request_for(&format!("define={thread}{n}"));
-        thread::spawn(move || (0..).for_each(|n: u64| drop(compile(&variant(n)).unwrap())));
+        thread::spawn(move || (0..1000).for_each(|n| drop(compile(&variant(n)).unwrap())));
     }
     thread::sleep(Duration::from_millis(u64::from(process::id()) * 37 % 150));
 }
