@@ -27,6 +27,8 @@ pub struct Description<'a> {
 pub struct Origins {
     pub kernels: Vec<syntax::Position>,
     pub variables: Vec<syntax::Position>,
+    /// For each kernel, whether it only came with an included file.
+    pub is_unasked: Vec<bool>,
     /// Architectures on which something exists that does not on the default one.
     pub example_archs: Vec<String>,
 }
@@ -161,9 +163,14 @@ impl<'a> Description<'a> {
         );
         let parameter = |it: &syntax::Parameter| block::Parameter {
             name: it.name.clone().unwrap_or_default(),
-            spelling: unit.spell(&it.ty),
+            spelling: unit.spell_parameter(it),
+            is_unseen: unit.is_unseen(&it.ty),
         };
         self.origins.kernels.push(kernel.name.position);
+        let is_plain = kernel.template.is_none() && names[0] == names[1];
+        self.origins
+            .is_unasked
+            .push(is_plain && kernel.name.position.file != 0);
         self.block.kernels.push(block::Kernel {
             parameters: parameters.iter().map(parameter).collect(),
             shared_bytes: shared_bytes

@@ -65,7 +65,7 @@ const LINUX: &str = "alloca.h byteswap.h cxxabi.h dirent.h dlfcn.h execinfo.h fe
 const WINDOWS: &str = "windows.h Windows.h direct.h intrin.h io.h";
 
 /// The toolkit's headers that are for the host, or that NVRTC has built in.
-const HOST_TOOLKIT: &str = "nvml.h nvrtc.h nvjpeg.h npp.h cufile.h \
+const HOST_TOOLKIT: &str = "nvml.h nvrtc.h nvJitLink.h nvFatbin.h nvPTXCompiler.h nvvm.h nvblas.h cupti.h nvjpeg.h npp.h cufile.h \
     builtin_types.h channel_descriptor.h common_functions.h cudaTypedefs.h cudaProfiler.h \
     cuda_device_runtime_api.h cuda_fp16.hpp cuda_bf16.hpp cuda_gl_interop.h cuda_occupancy.h \
     cuda_profiler_api.h cuda_texture_types.h cuda_surface_types.h device_atomic_functions.h \

@@ -34,7 +34,7 @@ pub use arch::{Arch, NotAnArch};
 pub use dialect::{Dialect, MacroFlag};
 pub use standard::Standard;
 pub use version::Version;
-pub use words::{leading_name, listed};
+pub use words::{has_prefix, leading_name, listed};
 
 /// The sources that decide what a compile produces, for the cache key.
 pub const SOURCES: &[(&str, &str)] = &[

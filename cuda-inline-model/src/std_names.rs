@@ -4,7 +4,7 @@ use crate::Abi;
 use crate::words::listed;
 
 /// What is taken from libcu++, by header. Its other names work with its own `pair` and
-/// `true_type`, or have another layout or order of arithmetic than the host's library.
+/// `true_type`, or have another order of arithmetic than the host's library.
 #[rustfmt::skip]
 const BORROWED: &[(&str, &str)] = &[
     ("bit", "bit_cast bit_ceil bit_floor bit_width byteswap countl_one countl_zero countr_one \
@@ -16,8 +16,11 @@ const BORROWED: &[(&str, &str)] = &[
     ("iterator", "advance bidirectional_iterator_tag distance forward_iterator_tag \
         input_iterator_tag next output_iterator_tag prev random_access_iterator_tag"),
     ("numeric", "accumulate gcd inner_product iota lcm midpoint partial_sum"),
+    ("optional", "make_optional nullopt nullopt_t optional"),
     ("ratio", "ratio ratio_add ratio_divide ratio_multiply ratio_subtract atto femto pico nano \
         micro milli centi deci deca hecto kilo mega giga tera peta exa"),
+    ("span", "dynamic_extent span"),
+    ("tuple", "apply forward_as_tuple ignore make_from_tuple make_tuple tie tuple tuple_cat"),
     ("type_traits", "aligned_storage aligned_storage_t is_constant_evaluated"),
 ];
 

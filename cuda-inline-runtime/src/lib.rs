@@ -23,7 +23,7 @@ mod program;
 mod types;
 
 pub use argument::{
-    Holding, Null, Ptr, ReadOnly, Swizzle, TensorElement, TensorMap, TensorMapBuilder,
+    Bytes, Holding, Null, Ptr, ReadOnly, Swizzle, TensorElement, TensorMap, TensorMapBuilder,
 };
 pub use base::device::{FaultKind, is_virtual};
 pub use base::driver::{context, use_virtual_gpu};
@@ -52,7 +52,9 @@ pub mod __private {
         Checked, CheckedShift, Conditions, Declared, TemplateArguments, Unusable,
     };
     pub use crate::types::narrow::stand_in::*;
-    pub use crate::types::{Contents, Difference, Field, Foreign, Outline, Probe, TypeInfo};
+    pub use crate::types::{
+        Contents, Difference, Field, Foreign, Outline, Probe, TypeInfo, zeroed,
+    };
 }
 
 /// Keeps its input only with the feature `emulator`. A `#[cfg]` in generated code would test the

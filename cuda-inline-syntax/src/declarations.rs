@@ -75,6 +75,8 @@ pub struct Kernel {
     pub reaches: Reach,
     /// The namespace of a library that it uses and that is left out, so that it cannot compile.
     pub host_library: Option<String>,
+    /// Whether it is `__tile_global__`.
+    pub is_tile: bool,
 }
 
 /// A parameter of a kernel.
@@ -82,8 +84,10 @@ pub struct Kernel {
 pub struct Parameter {
     /// Its name, if it has one.
     pub name: Option<String>,
-    /// Its type.
+    /// Its type. A reference is given as the pointer that is passed for it.
     pub ty: Type,
+    /// Whether it is a reference.
+    pub is_reference: bool,
 }
 
 /// One overload of a kernel, with its template arguments.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use cuda_inline_model::Dialect;
+use cuda_inline_model::{Arch, Dialect};
 
 /// One block of CUDA C++ and the settings that change how it reads.
 #[derive(Clone, Debug, Default)]
@@ -15,6 +15,8 @@ pub struct Input {
     pub include_dirs: Vec<PathBuf>,
     /// The platform, and what the flags ask for.
     pub dialect: Dialect,
+    /// The architectures that the block is for; empty means any.
+    pub archs: Vec<Arch>,
     /// Kernel instances to resolve, such as `reduce<float, 256>` or `ns::step<float>(float4*,
     /// int)`.
     pub instances: Vec<String>,

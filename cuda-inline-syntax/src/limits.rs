@@ -22,6 +22,9 @@ pub const MAX_EXPANDED_TOKENS: usize = 1 << 23;
 /// the first does.
 pub const MAX_READINGS: usize = 64;
 
+/// The work, in tokens, after which a block is no longer read for GPUs that it is not meant for.
+pub const MAX_SPARE_TOKENS: usize = 1 << 20;
+
 /// The most tokens between the `<` and `>` of a template, a bracketed group counting as one.
 pub const MAX_TEMPLATE_TOKENS: usize = 1024;
 

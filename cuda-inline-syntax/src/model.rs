@@ -61,6 +61,8 @@ pub enum Entity {
     Variable(Template, Typed, Option<Span>),
     /// A `constexpr` function: its result type, its parameters and its body.
     Function(Template, Span, Span, Span),
+    /// A concept, with its condition.
+    Concept(Template, Span),
     /// A device function, which is only ever spelled.
     Opaque,
     /// Another name for what a path names.
@@ -93,6 +95,8 @@ pub struct TemplateParameterDeclaration {
     pub span: Span,
     pub takes: Takes,
     pub is_pack: bool,
+    /// The concept that a type must meet.
+    pub concept: Option<Span>,
     pub default: Option<Span>,
 }
 
@@ -145,6 +149,8 @@ pub struct Definition {
     pub has_hidden_base: bool,
     /// Whether it is not plain old data in C++03's sense, so that its tail padding is reused.
     pub is_elaborate: bool,
+    /// Whether it has a copy operation or a destructor for the device.
+    pub has_own_copying: bool,
     /// Why it cannot be copied to the device byte by byte.
     pub defect: Option<&'static str>,
 }

@@ -1,7 +1,9 @@
 //! The pipeline: preprocess and parse for each target that reads differently, slice, describe.
 
 use crate::describe::describe;
-use crate::limits::{MAX_EXPANDED_TOKENS, MAX_NESTING, MAX_READINGS, MAX_SCOPE_DEPTH};
+use crate::limits::{
+    MAX_EXPANDED_TOKENS, MAX_NESTING, MAX_READINGS, MAX_SCOPE_DEPTH, MAX_SPARE_TOKENS,
+};
 use crate::model::Model;
 use crate::parse::{KnownTypes, Parsed, parse};
 use crate::preprocess::{Expansion, Findings, Fork, preprocess};
@@ -58,10 +60,17 @@ impl Reader {
         let mut readings: Vec<Reading> = Vec::new();
         let mut first_refused = None;
         let mut unread = Targets::all();
+        let wanted = Targets::serving(&input.archs);
         let mut cost = 0;
         for _ in 0..MAX_READINGS {
             let is_affordable = cost < 2 * MAX_EXPANDED_TOKENS;
-            let Some(target) = unread.preferred().filter(|_| is_affordable) else {
+            let spare = || unread.preferred().filter(|_| cost < MAX_SPARE_TOKENS);
+            let Some(target) = unread
+                .and(wanted)
+                .preferred()
+                .or_else(spare)
+                .filter(|_| is_affordable)
+            else {
                 break;
             };
             let expansion = preprocess(input, target, &mut self.sources, &mut self.findings);
@@ -113,6 +122,7 @@ impl Reader {
             targets,
             parsed,
             trailers: trailers.map(|it| self.model.stream.append(it).0).collect(),
+            computed_includes: expansion.computed_includes,
         }
     }
 

@@ -1,6 +1,7 @@
 //! One pass over a block, for the targets that see the same text.
 
 use crate::parse::Parsed;
+use crate::preprocess::ComputedInclude;
 use crate::target::Targets;
 use crate::token::Span;
 
@@ -10,4 +11,12 @@ pub struct Reading {
     pub parsed: Parsed,
     /// The input's `instances`, `types` and then `mentions`.
     pub trailers: Vec<Span>,
+    pub computed_includes: Vec<ComputedInclude>,
+}
+
+impl Reading {
+    /// An `#if` condition that holds on just its targets.
+    pub fn condition(&self) -> String {
+        self.targets.guard().map_or("1".into(), |it| it.condition)
+    }
 }

@@ -39,7 +39,7 @@ symbols! {
     SHARED "__shared__" MANAGED "__managed__" GRID_CONSTANT "__grid_constant__"
     FORCE_INLINE "__forceinline__" NO_INLINE "__noinline__" INLINE_HINT "__inline_hint__"
     GNU_INLINE "__inline__" GNU_INLINE_SHORT "__inline" EXTENSION "__extension__"
-    TYPENAME "typename"
+    TILE_GLOBAL "__tile_global__" TILE "__tile__" TYPENAME "typename"
 
     ATTRIBUTE "__attribute__" DECLSPEC "__declspec" ALIGNAS "alignas" ALIGN "__align__"
     BUILTIN_ALIGN "__builtin_align__" LAUNCH_BOUNDS "__launch_bounds__"

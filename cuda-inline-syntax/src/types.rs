@@ -2,6 +2,9 @@
 
 pub use cuda_inline_model::library::{LibraryKind, LibraryType};
 
+/// The reason that a pointer to a function has, as a [`Type::Unknown`].
+pub(crate) const FUNCTION_POINTER: &str = "it is a pointer to a function";
+
 /// A resolved type without its top-level qualifiers.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
@@ -51,6 +54,11 @@ impl Type {
             Type::Unknown { spelling, .. } => spelling.contains('$'),
             _ => matches!(part, Type::Parameter(_)),
         })
+    }
+
+    /// Whether it is a pointer to a function, which counts as [`Type::Unknown`].
+    pub fn is_function_pointer(&self) -> bool {
+        matches!(self, Type::Unknown { reason, .. } if reason == FUNCTION_POINTER)
     }
 
     pub(crate) fn is_known(&self) -> bool {
@@ -160,6 +168,8 @@ pub struct Layout {
     pub size: u64,
     /// `alignof`.
     pub align: u64,
+    /// Whether it, or a part of it, has a copy operation or a destructor for the device.
+    pub has_own_copying: bool,
     /// A record's fields, inherited ones first, each with its offset and with template arguments
     /// substituted. `None` for other types, and for a record whose fields cannot all be named
     /// from outside: a union, or one with bit-fields, anonymous or private members, a function

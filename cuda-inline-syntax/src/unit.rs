@@ -7,10 +7,10 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::model::Model;
-use crate::resolve::{Memory, Resolver, unknown_element};
+use crate::resolve::{Memory, Resolver, reason, unknown_element};
 use crate::slice::Graph;
 use crate::{Enum, Error, File, Instance, Kernel, Macros, Position, Record, Slicing, Variable};
-use crate::{Field, Layout, Name, Type};
+use crate::{Field, Layout, Name, Parameter, Type};
 
 /// The declarations of a block, and its text made ready for a device compiler.
 #[derive(Clone, Debug, Default)]
@@ -67,10 +67,27 @@ impl Unit {
     /// `::ns::Foo<float, 4> const*`.
     ///
     /// The enclosing template's parameters are `$0`, `$1`, …. Arrays and function types go through
-    /// the alias templates `::__cuda_inline::array<T, N>` and `::__cuda_inline::identity<T>`, which
+    /// the alias templates `::__cuda_inline::__array<T, N>` and `::__cuda_inline::__identity<T>`, which
     /// the caller declares.
     pub fn spell(&self, ty: &Type) -> String {
         self.ask(|resolver| resolver.spell(ty))
+    }
+
+    /// As [`Unit::spell`], for the type that a parameter is declared with.
+    pub fn spell_parameter(&self, parameter: &Parameter) -> String {
+        self.ask(|resolver| resolver.spell_parameter(parameter))
+    }
+
+    /// Whether a compiler could lay out a value of this type, although we cannot. Of the types that
+    /// depend on template parameters only a tag counts, since we may yet see into an instance.
+    pub fn is_unseen(&self, ty: &Type) -> bool {
+        match ty {
+            Type::Unknown { reason, .. } if reason == reason::TAG => true,
+            Type::Unknown { .. } | Type::Record(..) if !ty.is_dependent() => {
+                self.layout(ty).is_err_and(|it| reason::is_only_unseen(&it))
+            }
+            _ => false,
+        }
     }
 
     /// Where the bytes of a type of this unit lie.
@@ -96,6 +113,7 @@ impl Unit {
         Ok(Layout {
             size: placement.size,
             align: placement.align,
+            has_own_copying: placement.has_own_copying,
             fields: fields.map(|it| it.into_iter().map(field).collect()),
         })
     }

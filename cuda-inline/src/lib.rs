@@ -33,6 +33,7 @@
 //! | Get a GPU, streams and buffers | [`context`], [`cudarc`] |
 //! | Shape a launch | [`Grid`] |
 //! | Pass pointers | [`Buffer`], [`Ptr`], [`Holding`], [`Null`], [`ReadOnly`], [`TensorMap`] |
+//! | Pass a class that has no Rust type | [`Bytes`] |
 //! | Preload or inspect a kernel | [`Kernel`], [`preload_all`] |
 //! | Read and write device variables | [`Variable`] |
 //! | Replay many launches at once | [`Graph`] |
@@ -215,8 +216,8 @@ pub use cuda_inline_runtime::narrow::{bf16, f16};
 pub use cuda_inline_runtime::narrow::{bfloat162, half2};
 #[doc(inline)]
 pub use cuda_inline_runtime::{
-    Arg, Buffer, BufferMut, Compiled, Config, DeviceType, Dims, Error, FaultKind, Graph, Grid,
-    GridOn, Holding, Kernel, Null, Occupancy, Origin, Program, ProgramKernel, Ptr, ReadOnly,
+    Arg, Buffer, BufferMut, Bytes, Compiled, Config, DeviceType, Dims, Error, FaultKind, Graph,
+    Grid, GridOn, Holding, Kernel, Null, Occupancy, Origin, Program, ProgramKernel, Ptr, ReadOnly,
     Resources, Result, Swizzle, TensorElement, TensorMap, TensorMapBuilder, Variable, context,
     is_virtual, preload_all, use_virtual_gpu, vector::*,
 };

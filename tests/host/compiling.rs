@@ -102,6 +102,7 @@ fn misread(text: &str, parameter: &str, claims: Vec<Claim>) -> Result<()> {
         name: "k".to_owned(),
         spelling: "::k".to_owned(),
         parameters: vec![block::Parameter {
+            is_unseen: false,
             name: "x".to_owned(),
             spelling: parameter.to_owned(),
         }],
@@ -175,7 +176,13 @@ fn a_wrong_layout_is_refused() -> Result<()> {
         read("int a; char b, in_the_padding;"),
         &["does not confirm"],
     );
-    assert_fails(read("int a; char b; __device__ ~S() {}"), &["bit by bit"]);
+    let opaque = Claim {
+        spelling: "::S".to_owned(),
+        size: 8,
+        ..Default::default()
+    };
+    let text = "struct S { __device__ virtual void f() {} }; __global__ void k(S x) {}";
+    assert_fails(misread(text, "::S", vec![opaque]), &["bit by bit"]);
     Ok(())
 }
 

@@ -18,6 +18,8 @@ mod files;
 mod lints;
 mod maps;
 mod mistakes;
+mod parameters;
+mod real_code;
 mod sharing;
 mod templates;
 mod types;

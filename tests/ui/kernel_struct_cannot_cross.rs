@@ -1,6 +1,6 @@
 struct Owner;
 
-#[cuda_inline::kernel(helpers { struct Owner { int id; __device__ ~Owner() {} }; })]
+#[cuda_inline::kernel(helpers { struct Owner { int id; __device__ virtual void drop() {} }; })]
 fn k(owner: Owner) {
     cuda! {}
 }

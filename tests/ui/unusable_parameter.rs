@@ -1,5 +1,5 @@
 cuda_inline::cuda! {
-    __global__ void k(float& x) {}
+    __global__ void k(long double x) {}
     __global__ void fine() {}
 }
 

@@ -30,6 +30,19 @@ pub struct Symbol {
     pub lowered: String,
     /// The value of [`Kernel::shared_bytes`](cuda_inline_model::block::Kernel::shared_bytes).
     pub shared_bytes: Option<u64>,
+    /// Each parameter whose type only the compiler knows.
+    pub unseen: Vec<Unseen>,
+}
+
+/// What the compiler says of a parameter that the reader could not lay out.
+#[derive(Clone, Copy, Debug)]
+pub struct Unseen {
+    /// Its place among the parameters.
+    pub position: usize,
+    /// Its size in bytes.
+    pub size: usize,
+    /// Whether none of those bytes holds data.
+    pub is_empty: bool,
 }
 
 impl Symbols {
@@ -43,9 +56,21 @@ impl Symbols {
                 .shared_bytes
                 .as_ref()
                 .and_then(|_| probe::value(names.next()?));
+            let positions =
+                (0..kernel.parameters.len()).filter(|&it| kernel.parameters[it].is_unseen);
+            let unseen = positions.map(|position| {
+                let extent = names.next().and_then(|it| probe::value(it)).unwrap_or(0);
+                Unseen {
+                    position,
+                    size: (extent / 2) as usize,
+                    is_empty: extent % 2 == 1,
+                }
+            });
+            let unseen = unseen.collect();
             lowered.map(|lowered| Symbol {
                 lowered,
                 shared_bytes,
+                unseen,
             })
         });
         Symbols {

@@ -3,11 +3,11 @@
 use cuda_inline_model::block::{Claim, EnumeratorClaim, FieldClaim};
 
 /// The assertions, in a namespace of their own that is told apart by `number`.
-pub(super) fn assertions(claim: &Claim, number: usize, has_host_destructor: bool) -> String {
+pub(super) fn assertions(claim: &Claim, number: usize) -> String {
     let name = claim.spelling.trim_start_matches("::");
-    let mut text = format!("namespace __cuda_inline {{ namespace claim{number} {{\n");
+    let mut text = format!("namespace __cuda_inline {{ namespace __claim{number} {{\n");
     text += &format!("using __type = {};\n", claim.spelling);
-    text += &layout(claim, name, has_host_destructor);
+    text += &layout(claim, name);
     text.extend(claim.fields.iter().map(|it| field(it, name)));
     text.extend(claim.enumerators.iter().map(|it| enumerator(it, name)));
     text.extend(field_count(&claim.fields));
@@ -18,7 +18,7 @@ fn expect(condition: String, meaning: String) -> String {
     format!("static_assert({condition}, \"Rust expects that {meaning}\");\n")
 }
 
-fn layout(&Claim { size, align, .. }: &Claim, name: &str, has_host_destructor: bool) -> String {
+fn layout(&Claim { size, align, .. }: &Claim, name: &str) -> String {
     let mut text = expect(
         format!("sizeof(__type) == {size}"),
         format!("{name} takes {size} bytes"),
@@ -29,26 +29,19 @@ fn layout(&Claim { size, align, .. }: &Claim, name: &str, has_host_destructor: b
             format!("{name} is aligned to {align}"),
         );
     }
-    // The half-precision pairs have copy constructors that only copy bits, so a struct that holds
-    // one is not trivially copyable. These two tests catch what cannot cross.
-    let destructor = match has_host_destructor {
-        true => "true",
-        false => "__has_trivial_destructor(__type)",
-    };
+    // A launch copies bytes, as nvcc's does, whatever copy operations the type has.
     text + &expect(
-        format!("__is_trivially_copyable(__type) || ({destructor} && !__is_polymorphic(__type))"),
+        "!__is_polymorphic(__type)".into(),
         format!("{name} can be copied bit by bit"),
     )
 }
 
 fn field(field: &FieldClaim, owner: &str) -> String {
     let FieldClaim { name, spelling, .. } = field;
-    let types =
-        format!("const volatile decltype(__type::{name}), const volatile identity<{spelling}>");
     // NVRTC has no `offsetof` that works in a constant expression.
-    let offset = format!("(size_type)__INTADDR__(&((__type*)0)->{name})");
+    let offset = format!("(__size_type)__INTADDR__(&((__type*)0)->{name})");
     expect(
-        format!("same<{types}>::value"),
+        format!("__alike<decltype(__type::{name}), {spelling}>::__holds"),
         format!("{owner}::{name} is of type {spelling}"),
     ) + &expect(
         format!("{offset} == {}", field.offset),
@@ -73,8 +66,8 @@ fn field_count(fields: &[FieldClaim]) -> Option<String> {
     Some(format!(
         "#if __cplusplus >= 201703L\n\
          template <class __T> __device__ auto __count_fields(__T* __value) {{\n\
-         if constexpr (same<decltype(&__T::{first}), decltype(__T::{first}) __T::*>::value) {{\n\
-         [[maybe_unused]] auto& [{bindings}] = *__value; }} }}\n\
+         if constexpr (__same<decltype(&__T::{first}), decltype(__T::{first}) __T::*>::__holds) {{\n\
+         [[__maybe_unused__]] auto& [{bindings}] = *__value; }} }}\n\
          using __counted = decltype(__count_fields((__type*)0));\n\
          #endif\n"
     ))

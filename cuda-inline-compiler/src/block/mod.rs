@@ -10,7 +10,7 @@ mod embedded;
 mod holdings;
 mod request;
 
-pub use answer::{Subject, Symbol, Symbols, signature_seen};
+pub use answer::{Subject, Symbol, Symbols, Unseen, signature_seen};
 pub use dropped::dropped_notes;
 pub use embedded::Embedded;
 pub use holdings::{Clash, Holdings};

@@ -1,10 +1,25 @@
 // nvcc knows this macro everywhere. cuda.h defines it again, which is warning 47.
 #pragma nv_diag_suppress 47
 #define CUDA_VERSION CUDART_VERSION
+// Every name here is a reserved one, since a flag such as `-Dvalue=1` reaches this text too.
 namespace __cuda_inline {
-using size_type = decltype(sizeof 0);
-template <class __T> using identity = __T;
-template <class __T, size_type __N> using array = __T[__N];
-template <class, class> struct same { static constexpr bool value = false; };
-template <class __T> struct same<__T, __T> { static constexpr bool value = true; };
+using __size_type = decltype(sizeof 0);
+template <class __T> using __identity = __T;
+template <class __T, __size_type __N> using __array = __T[__N];
+template <class, class> struct __same { static constexpr bool __holds = false; };
+template <class __T> struct __same<__T, __T> { static constexpr bool __holds = true; };
+// A `const volatile` type without the `__restrict__` that it or its elements may have.
+template <class __T> struct __unrestricted { using __type = __T; };
+template <class __T> struct __unrestricted<__T* const volatile __restrict__> { using __type = __T* const volatile; };
+template <class __T, __size_type __N> struct __unrestricted<__T[__N]> { using __type = typename __unrestricted<__T>::__type[__N]; };
+// Whether two types differ at most in their own qualifiers, of which Rust knows nothing.
+template <class __A, class __B> using __alike =
+    __same<typename __unrestricted<const volatile __A>::__type, typename __unrestricted<const volatile __B>::__type>;
+// Twice a parameter's size, and one more if it holds no data: it is empty, or all that it holds is.
+template <class __T> struct __extent {
+    static_assert(!__is_polymorphic(__T), "a parameter has virtual functions, and so cannot be copied bit by bit");
+    static constexpr bool __is_void = __is_empty(__T)
+        || (sizeof(__T) == 1 && __is_trivially_copyable(__T) && !__has_unique_object_representations(__T));
+    static constexpr __size_type __value = 2 * sizeof(__T) + __is_void;
+};
 }

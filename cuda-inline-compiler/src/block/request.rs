@@ -6,15 +6,16 @@
 
 use std::collections::BTreeSet;
 
-use cuda_inline_model::block::{Block, Claim, Entry, Needs, Plan, ROOT_NAME, Variable};
+use cuda_inline_model::block::{Block, Claim, Entry, Macros, Needs, Plan, ROOT_NAME, Variable};
 use cuda_inline_model::leading_name;
 use cuda_inline_model::library::{self, LibraryType};
+use cuda_inline_model::toolkits::VersionMacro;
 
 use super::claim;
 use crate::diagnostic::{ASSERTIONS, PRELUDE};
 use crate::{Arch, Code, Header, Request, probe};
 
-/// The assertions spell types in these words, so no macro of the user's may change them.
+/// The assertions spell types in these words, so even a macro that we missed must not change them.
 const TYPE_KEYWORDS: &str = "void bool char short int long signed unsigned float double const";
 
 impl Request {
@@ -98,15 +99,47 @@ struct Writer<'a> {
 impl<'a> Writer<'a> {
     fn write(&mut self, plan: &'a Plan, root: &str) {
         self.text += &format!("#line 1 \"{ROOT_NAME}\"\n{root}");
-        let keywords = TYPE_KEYWORDS.split(' ');
-        self.text
-            .extend(keywords.map(|it| format!("#undef {it}\n")));
+        for (number, entry) in plan.entries.iter().enumerate() {
+            self.write_shared_bytes(number, entry);
+        }
+        let start = self.text.len();
         for (number, entry) in plan.entries.iter().enumerate() {
             self.write_entry(number, entry);
         }
         for (number, &variable) in (plan.entries.len()..).zip(&plan.variables) {
             self.write_variable(number, &self.block.variables[variable]);
         }
+        self.undefine_from(start);
+    }
+
+    /// The expression is the user's, and so comes while their macros still hold.
+    fn write_shared_bytes(&mut self, number: usize, entry: &Entry) {
+        let kernel = &self.block.kernels[entry.kernel];
+        let Some(bytes) = &kernel.shared_bytes else {
+            return;
+        };
+        let bytes = kernel.to_compile(&entry.instance).substitute(bytes);
+        let guard = kernel.needs.guard.as_deref().unwrap_or("1");
+        self.text += &format!(
+            "#line 1 \"{ASSERTIONS}{number}\"\n#if {guard}\n\
+             constexpr long long __cuda_inline_bytes{number} = ({bytes});\n\
+             static_assert(({bytes}) >= 0, \"shared_bytes is negative\");\n#endif\n"
+        );
+    }
+
+    /// What we write from `start` on is expanded already, so no macro of the user's may change it.
+    fn undefine_from(&mut self, start: usize) {
+        let words = self.text[start..].split(|it: char| !it.is_alphanumeric() && it != '_');
+        let words: BTreeSet<_> = words.collect();
+        let Macros { tunable, fixed, .. } = &self.block.macros;
+        let macros = tunable.iter().chain(fixed.iter().map(|it| &it.name));
+        // Those of the toolkit are in the guards.
+        let is_toolkits =
+            |name: &str| name.starts_with("__") || VersionMacro::named(name).is_some();
+        let clashing = macros.filter(|it| words.contains(it.as_str()) && !is_toolkits(it));
+        let names = TYPE_KEYWORDS.split(' ').chain(clashing.map(String::as_str));
+        let directives = String::from_iter(names.map(|it| format!("#undef {it}\n")));
+        self.text.insert_str(start, &directives);
     }
 
     fn write_entry(&mut self, number: usize, entry: &'a Entry) {
@@ -119,10 +152,16 @@ impl<'a> Writer<'a> {
         self.write_claims(number, &kernel.needs, &entry.instance.claims);
         self.text += &format!("using __cuda_inline_entry{number} = decltype({address});\n");
         let mut names = vec![address];
-        if let Some(bytes) = &kernel.shared_bytes {
-            let bytes = instance.substitute(bytes);
-            self.text += &format!("static_assert(({bytes}) >= 0, \"shared_bytes is negative\");\n");
-            names.push(probe::value_expression(&bytes));
+        if kernel.shared_bytes.is_some() {
+            names.push(probe::value_expression(&format!(
+                "__cuda_inline_bytes{number}"
+            )));
+        }
+        for parameter in kernel.parameters.iter().filter(|it| it.is_unseen) {
+            let ty = instance.substitute(&parameter.spelling);
+            let extent = format!("::__cuda_inline::__extent<{ty}>::__value");
+            self.text += &format!("static_assert({extent} > 0, \"\");\n");
+            names.push(probe::value_expression(&extent));
         }
         self.write_names(&kernel.needs, names);
     }
@@ -131,8 +170,7 @@ impl<'a> Writer<'a> {
         let Variable { name, spelling, .. } = variable;
         self.write_claims(number, &variable.needs, &[]);
         self.text += &format!(
-            "static_assert(::__cuda_inline::same<const volatile decltype(::{name}), \
-             const volatile ::__cuda_inline::identity<{spelling}>>::value, \
+            "static_assert(::__cuda_inline::__alike<decltype(::{name}), {spelling}>::__holds, \
              \"Rust expects that {name} is of type {spelling}\");\n"
         );
         self.write_names(&variable.needs, vec![format!("&::{name}")]);
@@ -147,8 +185,7 @@ impl<'a> Writer<'a> {
         for (index, claim) in claims.chain(of_arguments).enumerate() {
             // A claim from a template argument may contradict the block's own, so it always counts.
             if self.asserted.insert((&claim.spelling, guard)) || index >= needs.claims.len() {
-                let has_host_destructor = self.block.slicing.has_host_destructor;
-                self.text += &claim::assertions(claim, self.text.len(), has_host_destructor);
+                self.text += &claim::assertions(claim, self.text.len());
             }
         }
     }

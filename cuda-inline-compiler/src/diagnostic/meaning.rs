@@ -125,7 +125,7 @@ impl<'a> Note<'a> {
         let is_in_ours = note.contains(OURS) || note.contains(NAME_MAP);
         let kind = if note.contains("built-in operator") || note.starts_with(PRELUDE) {
             NoteKind::OwnCandidate
-        } else if note.contains("__cuda_inline::size_type") {
+        } else if note.contains("__cuda_inline::__size_type") {
             let arguments = note
                 .split_once("[with ")
                 .and_then(|it| it.1.split_once(']'));

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use cuda_inline_model::std_names::{borrowed_from, borrowing_header};
 
-use super::survey::Survey;
+use super::survey::{Survey, is_declared};
 use super::text::Text;
 use crate::Header;
 
@@ -18,8 +18,14 @@ pub(super) fn includes(survey: &Survey) -> String {
 pub(super) fn headers(survey: &Survey) -> Vec<Header> {
     let header = |name| {
         let from = borrowed_from(name)?;
+        // These have overloads for our own `pair` and `array` too.
+        let overloads = match from {
+            "tuple" => "using ::cuda::std::get;",
+            _ => "",
+        };
         let text = format!(
-            "#pragma once\n#include <cuda/std/{from}>\nnamespace std {{ using ::cuda::std::{name}; }}\n"
+            "#pragma once\n#include <cuda/std/{from}>\n\
+             namespace std {{ using ::cuda::std::{name}; {overloads} }}\n"
         );
         Some(Header::new(borrowing_header(name), text))
     };
@@ -31,17 +37,27 @@ pub(super) fn headers(survey: &Survey) -> Vec<Header> {
 /// own there.
 fn names<'a>(survey: &Survey<'_, 'a>, separator: &str) -> BTreeSet<&'a str> {
     let mut found = BTreeSet::new();
-    let mut adds_to_std = false;
+    let mut own = BTreeSet::new();
     for text in survey.texts {
         for (at, _) in text.words().filter(|it| it.1 == "std") {
-            adds_to_std |= text.before(at, 1) == "namespace" && text.after(at, 1) == "{";
+            if text.before(at, 1) == "namespace" && text.after(at, 1) == "{" {
+                let inside = text
+                    .children(at + 1)
+                    .filter(|&it| is_declared_in_std(text, it));
+                own.extend(inside.map(|it| text.at(it)));
+            }
             if text.after(at, 1) == separator && !is_nested(text, at) {
                 found.insert(text.after(at, 2));
             }
         }
     }
-    found.retain(|name| borrowed_from(name).is_some() && (!adds_to_std || survey.uses(name)));
+    found.retain(|name| borrowed_from(name).is_some() && !own.contains(name));
     found
+}
+
+fn is_declared_in_std(text: &Text, at: usize) -> bool {
+    let is_brought_in = text.before(at, 1) == "::" && text.after(at, 1) == ";";
+    is_brought_in || is_declared(text, at) || text.after(at, 1) == "("
 }
 
 fn is_nested(text: &Text, std: usize) -> bool {

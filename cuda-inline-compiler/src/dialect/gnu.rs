@@ -1,6 +1,9 @@
 //! GCC's keywords and built-in functions, which a text may use once it has seen `__GNUC__`.
 
 use cuda_inline_model::macros::Macro;
+use cuda_inline_model::math::real_type;
+
+use super::survey::Survey;
 
 /// Each is defined only for a text that uses it.
 const STAND_INS: &[&str] = &[
@@ -21,26 +24,57 @@ const STAND_INS: &[&str] = &[
     "__builtin_memset memset",
     "__builtin_trap __trap",
     "__builtin_prefetch(...) static_cast<void>(0)",
-    "__builtin_fabs(x) ::fabs(static_cast<double>(x))",
-    "__builtin_fabsf ::fabsf",
-    "__builtin_sqrt(x) ::sqrt(static_cast<double>(x))",
-    "__builtin_sqrtf ::sqrtf",
-    "__builtin_clz(x) __clz(static_cast<int>(x))",
-    "__builtin_clzl(x) __clzll(static_cast<long long>(x))",
-    "__builtin_clzll(x) __clzll(static_cast<long long>(x))",
-    "__builtin_ctz(x) (__ffs(static_cast<int>(x)) - 1)",
-    "__builtin_ctzl(x) (__ffsll(static_cast<long long>(x)) - 1)",
-    "__builtin_ctzll(x) (__ffsll(static_cast<long long>(x)) - 1)",
-    "__builtin_ffs(x) __ffs(static_cast<int>(x))",
-    "__builtin_ffsll(x) __ffsll(static_cast<long long>(x))",
-    "__builtin_popcount(x) __popc(static_cast<unsigned>(x))",
-    "__builtin_popcountl(x) __popcll(static_cast<unsigned long>(x))",
-    "__builtin_popcountll(x) __popcll(static_cast<unsigned long long>(x))",
-    "__builtin_bswap16(x) static_cast<unsigned short>(__byte_perm(x, 0, 0x4401))",
-    "__builtin_bswap32(x) __byte_perm(x, 0, 0x0123)",
-    "__builtin_bswap64(x) ::__cuda_inline::__swap_bytes(x)",
+    "__builtin_expect_with_probability(x, expected, probability) __builtin_expect(x, expected)",
+    "__builtin_constant_p(...) 0",
+    "__builtin_launder(...) (__VA_ARGS__)",
+    "__builtin_alloca alloca",
+    "__builtin_nan(tag) __builtin_bit_cast(double, 0x7ff8000000000000ULL)",
+    "__builtin_nanf(tag) __builtin_bit_cast(float, 0x7fc00000U)",
+    "__builtin_signbit(x) ::signbit(x)",
+    "__builtin_abs(x) ::abs(static_cast<int>(x))",
+    "__builtin_labs ::labs",
+    "__builtin_llabs ::llabs",
+    "__builtin_strlen(x) ::__cuda_inline::__text_length(x)",
+    "__builtin_bswap16(x) ::__cuda_inline::__swap_bytes(static_cast<unsigned short>(x))",
+    "__builtin_bswap32(x) ::__cuda_inline::__swap_bytes(static_cast<unsigned>(x))",
+    "__builtin_bswap64(x) ::__cuda_inline::__swap_bytes(static_cast<::__cuda_inline::__uint64_t>(x))",
 ];
 
-pub(super) fn stand_ins() -> impl Iterator<Item = Macro> {
-    STAND_INS.iter().map(|text| Macro::new(*text))
+/// The functions of an integer's bits, which come for three types. Our helpers have their names.
+const OF_BITS: [&str; 5] = ["clz", "ctz", "ffs", "parity", "popcount"];
+const WIDTHS: [(&str, &str); 3] = [("", "int"), ("l", "long"), ("ll", "long long")];
+
+/// The stand-ins for what the text uses.
+pub(super) fn stand_ins(survey: &Survey) -> Vec<Macro> {
+    let mut all = Vec::from_iter(STAND_INS.iter().map(|text| Macro::new(*text)));
+    for (name, (suffix, ty)) in OF_BITS.iter().flat_map(|name| WIDTHS.map(|it| (name, it))) {
+        all.push(Macro::new(format!(
+            "__builtin_{name}{suffix}(x) ::__cuda_inline::__bits_{name}(static_cast<unsigned {ty}>(x))"
+        )));
+    }
+    all.extend(
+        survey
+            .words_with_prefix("__builtin_")
+            .into_iter()
+            .filter_map(of_reals),
+    );
+    all.retain(|it| survey.uses(it.name()));
+    all
+}
+
+/// `__builtin_sqrt` is the function of C, and so takes a `double` whatever it is given.
+fn of_reals(builtin: &str) -> Option<Macro> {
+    let name = builtin.strip_prefix("__builtin_")?;
+    // NVRTC has these, and folds them in constants.
+    let (ty, count) = real_type(name).filter(|_| !name.starts_with("copysign"))?;
+    let parameters = &["x", "y", "z"][..count];
+    let arguments = Vec::from_iter(
+        parameters
+            .iter()
+            .map(|it| format!("static_cast<{ty}>({it})")),
+    );
+    let (parameters, arguments) = (parameters.join(", "), arguments.join(", "));
+    Some(Macro::new(format!(
+        "{builtin}({parameters}) ::{name}({arguments})"
+    )))
 }

@@ -1,7 +1,7 @@
 //! What NVRTC reads before the text: as much of what nvcc has there as the text asks for.
 
 use cuda_inline_model::macros::Macro;
-use cuda_inline_model::{Dialect, listed};
+use cuda_inline_model::{Dialect, Standard, listed};
 
 use super::survey::Survey;
 use super::text::{Text, is_word};
@@ -27,14 +27,25 @@ pub(super) fn write(survey: &Survey, dialect: &Dialect, flags: &str) -> String {
         // nvcc, too, lets a text define them again.
         macros.insert_str(0, "#pragma nv_diag_suppress 47\n");
     }
-    let stand_ins = gnu::stand_ins().filter(|it| survey.uses(it.name()));
-    macros.extend(stand_ins.map(|it| define(&it)));
+    let stand_ins = gnu::stand_ins(survey);
+    if stand_ins
+        .iter()
+        .any(|it| it.name().starts_with("__builtin_"))
+    {
+        macros += "#include <cuda-inline-builtins.h>\n";
+    }
+    macros.extend(stand_ins.iter().map(define));
+    if dialect.standard() < Standard::Cpp17 {
+        // nvcc has headers that do without libcu++ where NVRTC's bring it in, cuRAND's among them.
+        macros += "#define CCCL_IGNORE_DEPRECATED_CPP_DIALECT\n";
+    }
     let helpers = include_str!("../shims/include/cuda-inline-helpers.h");
     [
         helpers,
         &before_headers(dialect),
         &aliases(survey),
         &macros,
+        &constants(&survey.enumerated),
         flags,
         &math::declarations(survey),
         &borrowed::includes(survey),
@@ -53,6 +64,15 @@ pub(super) fn before_headers(dialect: &Dialect) -> String {
         "{strict}namespace __cuda_inline {{\n\
          typedef {int64} __int64_t; typedef unsigned {int64} __uint64_t;\n}}\n"
     )
+}
+
+/// In a namespace of their own they clash with no declaration of the text's.
+fn constants(macros: &[Macro]) -> String {
+    let declare = |it: &Macro| {
+        let (name, value) = it.text.split_at(it.name().len());
+        format!("inline namespace __cuda_inline_constants {{ constexpr auto {name} = {value}; }}\n")
+    };
+    macros.iter().map(declare).collect()
 }
 
 /// The types of [`cuda_inline_model::integers`].

@@ -1,6 +1,6 @@
 //! What a request's texts, taken together, mention and declare.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use cuda_inline_model::macros::{self, Macro};
 use cuda_inline_model::{Dialect, integers, listed};
@@ -22,6 +22,9 @@ pub(super) struct Survey<'t, 'a> {
     pub attribute_macros: HashSet<&'a str>,
     /// Whether a macro puts an attribute after its argument.
     pub appends_attributes: bool,
+    /// Those of nvcc's macros that the text makes both an enumerator and a macro, as glibc does.
+    /// They cannot be defined before that, but code that comes before it may use them.
+    pub enumerated: Vec<Macro>,
     mentioned: HashSet<&'a str>,
     declared: HashSet<&'a str>,
     tested: HashSet<&'a str>,
@@ -39,15 +42,21 @@ impl<'t, 'a> Survey<'t, 'a> {
                 .iter()
                 .any(|it| attribute_syntax::are_appended(it, &attribute_macros)),
             attribute_macros,
+            enumerated: Vec::new(),
             mentioned: HashSet::new(),
             declared: HashSet::new(),
             tested: HashSet::new(),
         };
         texts.iter().for_each(|text| survey.add(text));
-        let wanted = dialect
+        let (wanted, mut others): (Vec<_>, Vec<_>) = dialect
             .predefined()
             .into_iter()
-            .filter(|it| survey.wants(it));
+            .partition(|it| survey.wants(it));
+        others.retain(|it| {
+            survey.mentions(it.name()) && texts.iter().any(|text| enumerates(text, it.name()))
+        });
+        survey.enumerated = others;
+        let wanted = wanted.into_iter();
         survey.predefined = wanted.map(|it| (it.name().to_owned(), it)).collect();
         survey
     }
@@ -73,6 +82,12 @@ impl<'t, 'a> Survey<'t, 'a> {
         self.mentioned.contains(name)
     }
 
+    /// The words of the text that start with `prefix`, in order.
+    pub fn words_with_prefix(&self, prefix: &str) -> BTreeSet<&'a str> {
+        let words = self.mentioned.iter().copied();
+        words.filter(|it| it.starts_with(prefix)).collect()
+    }
+
     /// Whether the text mentions `name`, and has no declaration of its own for it.
     pub fn uses(&self, name: &str) -> bool {
         self.mentions(name) && !self.declared.contains(name)
@@ -96,8 +111,21 @@ impl<'t, 'a> Survey<'t, 'a> {
     }
 }
 
+/// Whether the text has `name =`, with `#define name` on the next line.
+fn enumerates(text: &Text, name: &str) -> bool {
+    text.directives().any(|it| {
+        let around = [
+            it.start.wrapping_sub(2),
+            it.start.wrapping_sub(1),
+            it.start + 1,
+            it.start + 2,
+        ];
+        around.map(|at| text.at(at)) == [name, "=", "define", name]
+    })
+}
+
 /// Whether the name at `at` follows a type, gets a value, or is an enumerator.
-fn is_declared(text: &Text, at: usize) -> bool {
+pub(super) fn is_declared(text: &Text, at: usize) -> bool {
     let before = text.before(at, 1);
     let is_enumerator = || {
         let open = text.parent(at).filter(|_| matches!(before, "{" | ","));

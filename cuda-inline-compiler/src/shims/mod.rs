@@ -45,6 +45,7 @@ pub(crate) const FILES: &[(&str, &str)] = files! {
     "utility"
     "cub/cub.cuh"
     "cufft.h"
+    "cuda-inline-builtins.h"
     "cuda-inline-device-runtime.h"
     "cuda-inline-helpers.h"
     "cuda-inline-math.h"

@@ -164,14 +164,16 @@ impl KernelItems<'_> {
             true => self.arguments.check_bounds,
             false => Some(false),
         };
-        let unchecked = with_spans(&block, false);
-        compiler.check(&unchecked, unchecked.plan_whole(), report);
+        let mut unchecked = with_spans(&block, false);
+        let plan = unchecked.plan_whole();
+        compiler.check(&mut unchecked, plan, report);
 
         environment::export(&with_spans(&block, mode.unwrap_or(false)), report);
         let hash = source.hash(settings);
         let mut finish = |checks_bounds| {
-            let block = with_spans(&block, checks_bounds);
-            expand::block(&block, &hash, &compiler.embed(&block, report))
+            let mut block = with_spans(&block, checks_bounds);
+            let embedded = compiler.embed(&mut block, report);
+            expand::block(&block, &hash, &embedded)
         };
         match mode {
             Some(checks_bounds) => finish(checks_bounds),

@@ -133,7 +133,7 @@ impl Signature {
         };
         let is_const = ty.mutability.is_none();
         let element = self.spell(&slice.elem, unit)? + if is_const { " const" } else { "" };
-        let size = format!("::__cuda_inline::size_type {name}__size");
+        let size = format!("::__cuda_inline::__size_type {name}__size");
         (self.declarations).extend([format!("{element}* {name}__data"), size]);
         self.spans += &format!(
             " [[maybe_unused]] const ::__cuda_inline::span<{element}> {name}{{{name}__data, {name}__size, \"{name}\"}};"
@@ -149,7 +149,7 @@ impl Signature {
             Type::Array(array) => {
                 let element = self.spell(&array.elem, unit)?;
                 let length = cpp_constant(&array.len);
-                return Ok(format!("::__cuda_inline::array<{element}, {length}>"));
+                return Ok(format!("::__cuda_inline::__array<{element}, {length}>"));
             }
             Type::Ptr(_) => "use `Ptr<T>`, or a slice",
             Type::Reference(_) | Type::Slice(_) => "flatten it into one `&[T]`, or use `&[Ptr<T>]`",

@@ -35,14 +35,14 @@ struct index {
 };
 
 // Keeps the end, which for a path is the part that matters.
-template <size_type __N> __device__ void copy_text(char (&__to)[__N], const char* __from) {
-    size_type __length = 0;
+template <__size_type __N> __device__ void copy_text(char (&__to)[__N], const char* __from) {
+    __size_type __length = 0;
     while (__from[__length]) ++__length;
     if (__length >= __N) __from += __length - (__N - 1);
-    for (size_type __at = 0; (__to[__at] = __from[__at]); ++__at) {}
+    for (__size_type __at = 0; (__to[__at] = __from[__at]); ++__at) {}
 }
 
-__device__ __noinline__ inline void report(index __i, size_type __size, const char* __name) {
+__device__ __noinline__ inline void report(index __i, __size_type __size, const char* __name) {
     auto& __fault = __cuda_inline_fault;
     unsigned long long __earlier = atomicAdd(&__fault.count, 1ull);
     // A thread goes on, so that the others do not wait for it at a barrier, unless it seems to be
@@ -60,17 +60,17 @@ __device__ __noinline__ inline void report(index __i, size_type __size, const ch
 }
 
 // What a bad index refers to instead. It is in global memory, so that atomics work on it.
-template <size_type __Size> struct alignas(128) spare { char bytes[__Size]; };
-template <size_type __Size> __device__ spare<__Size> spare_element;
+template <__size_type __Size> struct alignas(128) spare { char bytes[__Size]; };
+template <__size_type __Size> __device__ spare<__Size> spare_element;
 #endif
 
 template <class __T> struct span {
     __T* __data;
-    size_type __size;
+    __size_type __size;
     const char* __name;
 
     __device__ __T* data() const { return __data; }
-    __device__ size_type size() const { return __size; }
+    __device__ __size_type size() const { return __size; }
 
 #if __CUDA_INLINE_CHECKS_BOUNDS
     __device__ __T& operator[](index __i) const {

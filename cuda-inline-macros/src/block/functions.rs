@@ -130,7 +130,7 @@ impl<'a> Functions<'a> {
             parameters: &kernel.parameters,
             ..Wanted::named(&kernel.name)
         };
-        if let Err(reason) = needs_no_host_library(kernel) {
+        if let Err(reason) = can_be_compiled(kernel) {
             return self.refuse(wanted, reason);
         }
         let added = match generics {
@@ -166,7 +166,7 @@ impl<'a> Functions<'a> {
     ) {
         let kernels = &self.source.unit.kernels;
         if let Ok(instance) = answer
-            && let Err(reason) = needs_no_host_library(&kernels[instance.kernel])
+            && let Err(reason) = can_be_compiled(&kernels[instance.kernel])
         {
             let message = format!("this instance cannot be compiled: {reason}");
             report.error(asked.text.span(), message);
@@ -209,7 +209,9 @@ impl<'a> Functions<'a> {
         let parameters = (1..).zip(wanted.parameters);
         let parameters = parameters.map(|(position, it)| self.parameter(position, it, scope));
         let parameters = parameters.collect::<Result<_, _>>()?;
+        let is_seen = |it: &&syntax::Parameter| !self.source.unit.is_unseen(&it.ty);
         let dependent = wanted.parameters.iter().filter(|it| it.ty.is_dependent());
+        let dependent = Vec::from_iter(dependent.filter(is_seen)).into_iter();
         let dependent_types =
             Vec::from_iter(dependent.map(|it| self.types.type_info(&it.ty, scope)));
         let index = describe(&mut self.description);
@@ -300,7 +302,7 @@ impl<'a> Functions<'a> {
         } else if variable.is_const {
             "it is `const`, so the compiler folds it into the kernels; take the `const` off"
         } else {
-            let ty = self.types.rust(&variable.ty, scope);
+            let ty = self.types.value(&variable.ty, scope);
             return ty.map_err(|reason| format!("it has no Rust type, since {reason}"));
         };
         Err(reason.into())
@@ -326,11 +328,14 @@ fn check_names(
     }
 }
 
-fn needs_no_host_library(kernel: &syntax::Kernel) -> Result<(), String> {
+fn can_be_compiled(kernel: &syntax::Kernel) -> Result<(), String> {
     match &kernel.host_library {
         Some(name) => Err(format!(
             "it uses `{name}::`, whose headers are for a host compiler"
         )),
+        None if kernel.is_tile => {
+            Err("it is a Tile kernel, and only `__global__` ones can be launched".into())
+        }
         None => Ok(()),
     }
 }

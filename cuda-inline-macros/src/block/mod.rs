@@ -60,7 +60,7 @@ fn compile(
     hash: &[u8; 32],
     report: &mut Report,
 ) -> TokenStream {
-    let (block, origins) = description.finish();
+    let (mut block, origins) = description.finish();
     let compiler = Compiler {
         source,
         settings,
@@ -68,8 +68,8 @@ fn compile(
     };
     let mut plan = block.plan_whole();
     plan.keeps_root_text = true;
-    compiler.check(&block, plan, report);
-    let embedded = compiler.embed(&block, report);
+    compiler.check(&mut block, plan, report);
+    let embedded = compiler.embed(&mut block, report);
     environment::export(&block, report);
     expand::block(&block, hash, &embedded)
 }

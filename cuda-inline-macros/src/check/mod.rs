@@ -1,5 +1,6 @@
 //! Running NVRTC at build: to check a block, and to embed it.
 
+mod gap;
 mod hint;
 mod relay;
 
@@ -31,7 +32,7 @@ pub struct Compiler<'a> {
 
 impl Compiler<'_> {
     /// Reports what NVRTC finds wrong with `plan`.
-    pub fn check(&self, block: &Block, mut plan: Plan, report: &mut Report) {
+    pub fn check(&self, block: &mut Block, mut plan: Plan, report: &mut Report) {
         let mode = environment::check().unwrap_or_else(|message| {
             report.error(Span::call_site(), message);
             Check::Off
@@ -43,7 +44,7 @@ impl Compiler<'_> {
         let mut said = HashSet::new();
         for (arch, named) in self.archs() {
             let is_example = named.is_none() && arch != default_arch();
-            let diagnostics = match self.diagnose(block, &plan, arch) {
+            let diagnostics = match self.diagnose_sparing(block, &mut plan, arch, report) {
                 Ok(diagnostics) => diagnostics,
                 Err(Error::Unsupported(_)) if is_example => continue,
                 Err(Error::NoToolkit(why) | Error::Unsupported(why)) => {
@@ -68,7 +69,29 @@ impl Compiler<'_> {
         }
     }
 
-    fn diagnose(&self, block: &Block, plan: &Plan, arch: Arch) -> Result<Vec<Diagnostic>, Error> {
+    fn diagnose_sparing(
+        &self,
+        block: &mut Block,
+        plan: &mut Plan,
+        arch: Arch,
+        report: &mut Report,
+    ) -> Result<Vec<Diagnostic>, Error> {
+        let (diagnostics, goal) = self.diagnose(block, plan, arch)?;
+        if !self.spare_neighbours(block, (arch, goal), &diagnostics, report) {
+            return Ok(diagnostics);
+        }
+        plan.entries
+            .retain(|it| block.kernels[it.kernel].gap.is_none());
+        Ok(self.diagnose(block, plan, arch)?.0)
+    }
+
+    /// Also gives how far it compiled.
+    fn diagnose(
+        &self,
+        block: &Block,
+        plan: &Plan,
+        arch: Arch,
+    ) -> Result<(Vec<Diagnostic>, Goal), Error> {
         let bytes: usize = block.files.iter().map(|file| file.text.len()).sum();
         let is_small =
             self.source.unit.kernels.len() <= MOST_KERNELS_COMPILED && bytes <= MOST_BYTES_COMPILED;
@@ -77,14 +100,14 @@ impl Compiler<'_> {
             request.goal = Goal::Syntax;
         }
         match environment::cache().fetch(&request, None) {
-            Ok((artifact, _)) => Ok(artifact.warnings()),
-            Err(Error::Failed { diagnostics, .. }) => Ok(diagnostics),
+            Ok((artifact, _)) => Ok((artifact.warnings(), request.goal)),
+            Err(Error::Failed { diagnostics, .. }) => Ok((diagnostics, request.goal)),
             Err(error) => Err(error),
         }
     }
 
     /// The encoded [`Embedded`]s that the settings and the environment ask for.
-    pub fn embed(&self, block: &Block, report: &mut Report) -> Vec<Vec<u8>> {
+    pub fn embed(&self, block: &mut Block, report: &mut Report) -> Vec<Vec<u8>> {
         let plan = block.plan_whole();
         let is_empty = plan.entries.is_empty() && plan.variables.is_empty();
         let mut embedded = Vec::new();
@@ -94,6 +117,12 @@ impl Compiler<'_> {
             }
             match compile_to_embed(&Request::of(block, &plan, arch)) {
                 Ok(bytes) => embedded.push(bytes),
+                // Every embedded module must hold the same kernels, so they are all made again.
+                Err(Error::Failed { diagnostics, .. })
+                    if self.spare_neighbours(block, (arch, Goal::Cubin), &diagnostics, report) =>
+                {
+                    return self.embed(block, report);
+                }
                 Err(why) => {
                     report.error(span, format!("cannot embed the kernels for {arch}: {why}"))
                 }

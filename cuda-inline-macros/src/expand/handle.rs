@@ -46,6 +46,7 @@ impl Parameter {
         match &self.passing {
             Passing::Value(ty) => quote!(#private::Value<#ty>),
             Passing::Tensor => quote!(#private::Tensor),
+            Passing::Unseen => quote!(#private::Unseen),
             Passing::Pointer { element, is_const } => {
                 let marker = pick(is_const, "Const", "Mut");
                 let element = element
@@ -224,11 +225,16 @@ impl Handle {
         let config = quote!(config: impl ::cuda_inline::Config,);
         let (launch, lowered) = self.method("launch", "", &config);
         let (emulate, on_host) = self.method("emulate", "Host", &config);
+        let is_unseen = |it: &Parameter| matches!(it.passing, Passing::Unseen);
+        let start = match self.parameters.iter().any(is_unseen) {
+            true => quote!(launch_sized),
+            false => quote!(launch_lowered),
+        };
         quote! {
             #[doc = #launch_doc]
             #[inline]
             pub unsafe #launch {
-                unsafe { self.kernel.launch_lowered(config, #lowered) }
+                unsafe { self.kernel.#start(config, #lowered) }
             }
             ::cuda_inline::__private::if_emulator! {
                 #[doc = #emulate_doc]

@@ -41,6 +41,7 @@ impl Source {
         let mut input = Input {
             text: text.text.clone(),
             root_dirs,
+            archs: settings.archs.iter().map(|it| it.0).collect(),
             instances: Vec::from_iter(settings.instances.iter().map(|it| it.text.value())),
             types: settings.maps.iter().map(|it| it.name.clone()).collect(),
             mentions: Vec::from_iter(settings.shared_bytes.iter().map(|it| it.value.value())),

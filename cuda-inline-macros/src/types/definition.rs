@@ -236,7 +236,7 @@ fn impls(name: &Ident, spelling: &str, outline: &TokenStream, of: &Generated) ->
         unsafe impl #generic #driver::ValidAsZeroBits for #ty #if_zeroable {}
         impl #generic ::core::default::Default for #ty #if_zeroable {
             fn default() -> Self {
-                unsafe { ::core::mem::zeroed() }
+                ::cuda_inline::__private::zeroed()
             }
         }
         unsafe impl #generic ::cuda_inline::DeviceType for #ty #if_zeroable {

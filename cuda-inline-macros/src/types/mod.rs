@@ -7,6 +7,7 @@ pub mod layout;
 mod outline;
 mod record;
 
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
 use cuda_inline_syntax::{Argument, LibraryKind, Name, Scalar, TemplateParameterKind, Type, Unit};
@@ -31,6 +32,10 @@ pub struct Types<'a> {
     /// The scopes that are structs rather than namespaces.
     record_scopes: HashSet<String>,
     asserted: HashSet<Type>,
+    /// What is known of [`Types::has_generic_form`] and [`Types::states_alignment`], each of which
+    /// would otherwise take twice as long for each level of nested structs.
+    generic_forms: RefCell<HashMap<usize, bool>>,
+    stated_alignments: RefCell<HashMap<Type, bool>>,
     nesting: usize,
 }
 
@@ -47,6 +52,8 @@ pub enum Passing {
         is_const: bool,
     },
     Tensor,
+    /// As bytes, of which the compiler confirms the number.
+    Unseen,
 }
 
 /// Where a type is being written.
@@ -83,6 +90,8 @@ impl<'a> Types<'a> {
             paths: HashMap::new(),
             record_scopes,
             asserted: HashSet::new(),
+            generic_forms: RefCell::default(),
+            stated_alignments: RefCell::default(),
             nesting: 0,
         }
     }
@@ -95,12 +104,26 @@ impl<'a> Types<'a> {
                 element: self.pointee(pointee, scope)?,
                 is_const: qualifiers.is_const,
             }),
-            _ => self.rust(ty, scope).map(Passing::Value),
+            _ if self.unit.is_unseen(ty) => Ok(Passing::Unseen),
+            _ => self.value(ty, scope).map(Passing::Value),
+        }
+    }
+
+    /// The type of a parameter or a variable. Only there is a function's address a number: a struct
+    /// that holds one is opaque.
+    pub fn value(&mut self, ty: &Type, scope: Scope) -> Result<TokenStream, String> {
+        match ty.is_function_pointer() {
+            true => Ok(builtin::scalar(Scalar::RustU64)),
+            false => self.rust(ty, scope),
         }
     }
 
     /// `None` stands for any element: the pointee is `void`, or a type that we cannot see into.
     fn pointee(&mut self, pointee: &Type, scope: Scope) -> Result<Option<TokenStream>, String> {
+        // Rust would copy such elements behind their constructors' backs, so it is not asked to.
+        if self.unit.layout(pointee).is_ok_and(|it| it.has_own_copying) {
+            return Ok(None);
+        }
         match self.rust(pointee, scope) {
             // Here the type is known once the arguments are, so accepting anything would hide errors.
             Err(reason) if pointee.is_dependent() => Err(reason),
@@ -291,12 +314,28 @@ pub fn can_be_mapped(ty: &Type) -> bool {
     matches!(ty, Type::Record(..) | Type::Enum(_) | Type::Library(_))
 }
 
-/// Whether a value of this type is a pointer, or has one among its fields.
+/// Whether a value of this type is a pointer or a tensor map, or has one among its fields.
 pub fn holds_pointer(unit: &Unit, ty: &Type) -> bool {
-    match ty {
-        Type::Pointer(..) => true,
-        Type::Array(element, _) => holds_pointer(unit, element),
-        Type::Record(..) => unit.fields(ty).iter().any(|it| holds_pointer(unit, &it.ty)),
-        _ => false,
+    parts_of(unit, ty, |_| true).iter().any(|part| match part {
+        Type::Library(library) => library.kind == LibraryKind::TensorMap,
+        _ => matches!(part, Type::Pointer(..)),
+    })
+}
+
+/// The type and those that it holds by value, each once. It looks only into those that pass `opens`.
+fn parts_of(unit: &Unit, ty: &Type, opens: impl Fn(&Type) -> bool) -> Vec<Type> {
+    let mut parts = vec![ty.clone()];
+    let mut seen = HashSet::new();
+    let mut next = 0;
+    while let Some(part) = parts.get(next) {
+        let inner = match part {
+            _ if !opens(part) => Vec::new(),
+            Type::Array(element, _) => vec![(**element).clone()],
+            Type::Record(..) => unit.fields(part).into_iter().map(|it| it.ty).collect(),
+            _ => Vec::new(),
+        };
+        parts.extend(inner.into_iter().filter(|it| seen.insert(it.clone())));
+        next += 1;
     }
+    parts
 }

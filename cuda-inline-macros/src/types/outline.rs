@@ -1,5 +1,7 @@
 //! Writing a type's `Outline`, by which rustc compares two types for `#![map]`.
 
+use std::collections::HashMap;
+
 use cuda_inline_syntax::{Argument, Field, LibraryKind, Scalar, Type, Unit};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
@@ -11,6 +13,9 @@ use super::generics::Generic;
 const MOST_POINTERS_FOLLOWED: usize = 4;
 /// Where structs point to many others, fewer pointers are followed, to stay within this.
 const MOST_FIELDS: usize = 256;
+/// A struct within another is compared by its size if it has this many fields, nested ones counted.
+/// Otherwise the outline could double with each level.
+const MOST_NESTED_FIELDS: usize = 1024;
 
 /// An expression of type `&'static Outline`. For a generic struct, `ty` has no arguments.
 pub fn outline(unit: &Unit, ty: &Type, generics: &[Generic]) -> TokenStream {
@@ -20,9 +25,11 @@ pub fn outline(unit: &Unit, ty: &Type, generics: &[Generic]) -> TokenStream {
             unit,
             pointers,
             fields: 0,
+            written: HashMap::new(),
         };
         let outline = match ty {
             Type::Record(index, _) if !generics.is_empty() => writer.template(*index, &arguments),
+            Type::Record(..) if !ty.is_dependent() => writer.laid_out(ty),
             _ => writer.of(ty, &[]),
         };
         (writer.fields <= MOST_FIELDS || pointers == 0).then_some(outline)
@@ -48,6 +55,8 @@ struct Writer<'a> {
     pointers: usize,
     /// How many fields have been written.
     fields: usize,
+    /// Each struct within another, by how many pointers it follows, with the fields in its outline.
+    written: HashMap<(Type, usize), (TokenStream, usize)>,
 }
 
 impl Writer<'_> {
@@ -75,8 +84,28 @@ impl Writer<'_> {
                 let given: Vec<_> = given.collect();
                 self.template(*index, &given)
             }
-            Type::Record(..) => self.laid_out(ty),
+            Type::Record(..) => self.nested(ty),
         }
+    }
+
+    fn nested(&mut self, ty: &Type) -> TokenStream {
+        let key = (ty.clone(), self.pointers);
+        let before = self.fields;
+        let (outline, fields) = self.written.get(&key).cloned().unwrap_or_else(|| {
+            let outline = self.laid_out(ty);
+            match (self.fields - before, self.unit.layout(ty)) {
+                (MOST_NESTED_FIELDS.., Ok(layout)) if self.pointers == 0 => {
+                    let size = layout.size as usize;
+                    (quote!(&__Outline::Opaque(#size)), 0)
+                }
+                // Too large as it is, so the outline will be written again with fewer pointers.
+                (MOST_NESTED_FIELDS.., _) => (quote!(&__Outline::Any), MOST_NESTED_FIELDS),
+                (fields, _) => (outline, fields),
+            }
+        });
+        self.fields = before + fields;
+        self.written.insert(key, (outline.clone(), fields));
+        outline
     }
 
     fn argument(&mut self, argument: &Argument, arguments: &[TokenStream]) -> TokenStream {

@@ -1,10 +1,14 @@
 //! Choosing the Rust fields that put a C++ struct's bytes in the same places.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::hash::Hash;
+
 use cuda_inline_syntax::{Argument, Field, Layout, Record, Scalar, TemplateParameterKind, Type};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-use super::{Types, builtin};
+use super::{Types, builtin, parts_of};
 
 pub enum Member {
     Field(Field),
@@ -32,6 +36,12 @@ impl Arrangement {
 impl Types<'_> {
     /// Whether one generic Rust struct can stand for every instance of a template.
     pub(super) fn has_generic_form(&self, index: usize) -> bool {
+        remembered(&self.generic_forms, &index, || {
+            self.find_generic_form(index)
+        })
+    }
+
+    fn find_generic_form(&self, index: usize) -> bool {
         let record = &self.unit.records[index];
         let is_simple = |kind: &TemplateParameterKind| match kind {
             TemplateParameterKind::Value(Type::Scalar(scalar)) => {
@@ -129,7 +139,7 @@ impl Types<'_> {
             Type::Library(library) => {
                 builtin::library(library.name).is_none() || library.name.ends_with(['2', '4'])
             }
-            Type::Record(index, _) => {
+            Type::Record(index, _) => remembered(&self.stated_alignments, ty, || {
                 let layout = self.unit.layout(ty).ok();
                 let arranged = layout.as_ref().and_then(|layout| self.arrange(layout));
                 let fields = layout.and_then(|layout| layout.fields).unwrap_or_default();
@@ -138,23 +148,31 @@ impl Types<'_> {
                     || fields
                         .iter()
                         .any(|(field, _)| self.states_alignment(&field.ty))
-            }
+            }),
             _ => false,
         }
     }
 
     /// The mapped types that `ty` holds by value.
     pub(super) fn mapped_within(&self, ty: &Type, found: &mut Vec<usize>) {
-        match (self.map_of(ty), ty) {
-            _ if self.maps.is_empty() => {}
-            (Some(index), _) => found.push(index),
-            (None, Type::Array(element, _)) => self.mapped_within(element, found),
-            (None, Type::Record(..)) => {
-                for field in self.unit.fields(ty) {
-                    self.mapped_within(&field.ty, found);
-                }
-            }
-            _ => {}
+        if !self.maps.is_empty() {
+            let parts = parts_of(self.unit, ty, |it| self.map_of(it).is_none());
+            found.extend(parts.iter().filter_map(|it| self.map_of(it)));
         }
     }
+}
+
+fn remembered<K: Clone + Eq + Hash>(
+    answers: &RefCell<HashMap<K, bool>>,
+    question: &K,
+    answer: impl FnOnce() -> bool,
+) -> bool {
+    if let Some(&known) = answers.borrow().get(question) {
+        return known;
+    }
+    // A template that holds another instance of itself comes back to the question.
+    answers.borrow_mut().insert(question.clone(), false);
+    let found = answer();
+    answers.borrow_mut().insert(question.clone(), found);
+    found
 }

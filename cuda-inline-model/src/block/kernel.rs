@@ -21,6 +21,8 @@ wire_structs! {
         pub listed: Vec<Instance>,
         /// An expression for the dynamic shared memory that it needs.
         pub shared_bytes: Option<String>,
+        /// What it needs that NVRTC lacks, if the build found that. It is then not listed.
+        pub gap: Option<String>,
         /// What it can reach.
         pub reaches: Reach,
         /// What its compile needs.
@@ -34,6 +36,8 @@ wire_structs! {
         pub name: String,
         /// Its C++ type.
         pub spelling: String,
+        /// Whether only the compiler knows that type, and so must be asked for its size.
+        pub is_unseen: bool,
     }
 
     /// What a kernel can reach. With either of the first two it lives in its block's shared module.
@@ -95,10 +99,10 @@ impl Kernel {
 
     /// The parameter list, without parentheses.
     pub fn signature(&self, instance: &Instance) -> String {
-        let declare = |Parameter { name, spelling }: &Parameter| {
+        let declare = |Parameter { name, spelling, .. }: &Parameter| {
             let ty = instance
                 .substitute(spelling)
-                .replace("::__cuda_inline::size_type", "size_t");
+                .replace("::__cuda_inline::__size_type", "size_t");
             format!("{} {name}", ty.trim_start_matches("::"))
         };
         let parameters: Vec<_> = self.parameters.iter().map(declare).collect();

@@ -55,9 +55,6 @@ wire_structs! {
         pub preamble: String,
         /// The declarations that kept code can find, but of which only a stand-in is left.
         pub dropped: Vec<Dropped>,
-        /// Whether a class has a destructor for the host. That never runs on a kernel's argument,
-        /// but the compiler cannot tell it from one that would.
-        pub has_host_destructor: bool,
         /// The identifiers that a mutable variable may have, whatever `define` does.
         pub variable_names: Vec<String>,
     }
@@ -85,7 +82,7 @@ wire_structs! {
     pub struct Dropped {
         /// Its identifier, or `operator`.
         pub name: String,
-        /// The `N` of the type `__cuda_inline::dropped<N>` that the stand-in may have.
+        /// The `N` of the type `__cuda_inline::__dropped<N>` that the stand-in may have.
         pub number: u32,
         /// Where it starts.
         pub position: Position,

@@ -4,6 +4,7 @@
 //! through an impl for the tuple, rather than bounding each element, is what makes rustc underline
 //! the one wrong argument.
 
+pub(crate) mod bytes;
 mod holding;
 pub mod parameter;
 mod pointer;
@@ -12,6 +13,7 @@ mod tensor_map;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+pub use bytes::Bytes;
 use cudarc::driver::CudaStream;
 pub(crate) use holding::Held;
 pub use holding::Holding;
@@ -32,7 +34,7 @@ pub struct Lowered<'a> {
 #[derive(Clone, Copy)]
 pub(crate) enum Passed<'a> {
     /// The bytes of a value.
-    Bytes(*const (), PhantomData<&'a ()>),
+    Bytes(*const (), Size<'a>),
     /// This address.
     Address(u64),
     /// The buffer's address.
@@ -40,6 +42,10 @@ pub(crate) enum Passed<'a> {
     /// The buffer's address and its length, as two parameters.
     Slice,
 }
+
+/// How many bytes a borrowed value takes.
+#[derive(Clone, Copy)]
+pub(crate) struct Size<'a>(usize, PhantomData<&'a ()>);
 
 impl<'a> Lowered<'a> {
     #[inline]
@@ -53,7 +59,12 @@ impl<'a> Lowered<'a> {
     }
 
     pub(crate) fn value<T>(value: &'a T) -> Self {
-        Lowered::new(None, Passed::Bytes((&raw const *value).cast(), PhantomData))
+        Lowered::bytes((&raw const *value).cast(), size_of::<T>())
+    }
+
+    #[inline]
+    fn bytes(start: *const (), size: usize) -> Self {
+        Lowered::new(None, Passed::Bytes(start, Size(size, PhantomData)))
     }
 
     #[inline]

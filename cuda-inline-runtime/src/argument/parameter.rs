@@ -23,6 +23,8 @@ pub struct Slice<T>(PhantomData<T>);
 pub struct SliceMut<T>(PhantomData<T>);
 /// `CUtensorMap`.
 pub struct Tensor;
+/// A class that only the C++ compiler can lay out, by value.
+pub struct Unseen;
 
 /// The elements must be of the pointer's type.
 pub struct Exactly;

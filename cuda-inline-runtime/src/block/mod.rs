@@ -68,6 +68,9 @@ impl BlockState {
         let block = self.description();
         let kernel = &block.kernels[entry.kernel];
         defines::check(block, defines)?;
+        if let Some(gap) = &kernel.gap {
+            return Err(Cause::Gap(gap).into());
+        }
         let (entry, is_listed) = self.as_listed(entry);
         let is_known_at_build = is_listed && defines.is_empty();
         if kernel.reaches.mutable_state && !is_known_at_build {

@@ -3,9 +3,9 @@
 #![allow(missing_docs)]
 
 use super::bytes;
-use crate::argument::parameter::{Admits, Const, Exactly, Mut, Slice, SliceMut, Value};
+use crate::argument::parameter::{Admits, Const, Exactly, Mut, Slice, SliceMut, Unseen, Value};
 use crate::argument::{Extent, impl_for_tuples};
-use crate::{DeviceType, Null, ReadOnly, Result};
+use crate::{Bytes, DeviceType, Null, ReadOnly, Result};
 
 /// One argument without its type.
 pub struct HostLowered<'a> {
@@ -211,5 +211,31 @@ host_parameters!(Mut, SliceMut, HostSliceMut);
 impl<T: DeviceType> HostArgument<Value<T>> for T {
     fn lower(&mut self) -> HostLowered<'_> {
         HostLowered::new(HostMemory::Value(std::array::from_ref(self)))
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be emulated as a parameter whose type only the C++ compiler knows",
+    label = "expected `Bytes` of a `DeviceType`, or `()` if the parameter holds no data"
+)]
+pub trait HostUnseen {
+    fn bytes(&self) -> HostLowered<'_>;
+}
+
+impl HostUnseen for () {
+    fn bytes(&self) -> HostLowered<'_> {
+        HostLowered::new(HostMemory::Value(&[0_u8; 0]))
+    }
+}
+
+impl<T: DeviceType> HostUnseen for Bytes<T> {
+    fn bytes(&self) -> HostLowered<'_> {
+        HostLowered::new(HostMemory::Value(std::array::from_ref(&self.0)))
+    }
+}
+
+impl<A: HostUnseen> HostArgument<Unseen> for A {
+    fn lower(&mut self) -> HostLowered<'_> {
+        self.bytes()
     }
 }

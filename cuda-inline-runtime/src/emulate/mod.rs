@@ -12,6 +12,7 @@ use cuda_inline_compiler::{Arch, Goal};
 use cuda_inline_emulator as emulator;
 use cuda_inline_model::limits::MAX_SHARED_BYTES;
 
+use crate::argument::bytes::check_size;
 use crate::base::Cause;
 use crate::base::error::from_emulator;
 use crate::block::BlockState;
@@ -64,6 +65,11 @@ impl Kernel {
         let decoded = module.emulated()?;
         let launch = describe_launch(compiled, grid)?;
         let mut copies: Vec<_> = arguments.iter().map(Copied::of).collect::<Result<_>>()?;
+        for answer in &compiled.symbol.unseen {
+            let bytes = &mut copies[answer.position].bytes;
+            check_size(answer, bytes.len(), || self.parameters())?;
+            bytes.resize(answer.size, 0);
+        }
         let names = self.parameters();
         let mut passed = pass(arguments, &mut copies, names.iter().map(String::as_str));
         let ran = variable::with_instance(block, module, |instance, memory| {

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 
 use cuda_inline_compiler::Arch;
+use cuda_inline_compiler::block::Unseen;
 use cudarc::driver::sys::CUdevice_attribute::*;
 use cudarc::driver::sys::CUfunction_attribute::{self, *};
 use cudarc::driver::sys::CUlaunchAttributeID::*;
@@ -36,6 +37,7 @@ pub(crate) struct Function {
     as_loaded: (Weak<CudaContext>, CUfunction),
     pub module: Arc<Module>,
     pub demands: Demands,
+    pub unseen: Vec<Unseen>,
     device: Arch,
     /// Whether a launch needs nothing before or after the driver's call.
     is_plain: bool,
@@ -75,6 +77,7 @@ impl Function {
             as_loaded: (Arc::downgrade(context), in_current_context(handle)?),
             module: Arc::clone(&compiled.module),
             demands,
+            unseen: compiled.symbol.unseen.clone(),
             device,
             is_plain,
             shared_bytes_granted: AtomicUsize::new(0),

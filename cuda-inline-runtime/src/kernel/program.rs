@@ -74,6 +74,7 @@ impl Built {
         let pairs = self.module.artifact.lowered.as_chunks().0;
         let [lowered, signature] = pairs.get(index)?.clone();
         let symbol = Symbol {
+            unseen: Vec::new(),
             lowered,
             shared_bytes: None,
         };

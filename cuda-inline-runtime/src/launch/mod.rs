@@ -6,6 +6,7 @@
 
 mod pass;
 mod plain;
+mod sized;
 mod stream;
 mod unrolled;
 

@@ -11,6 +11,14 @@ use cuda_inline_model::block::{Claim, EnumeratorClaim, FieldClaim, Instance};
 use cudarc::driver::{DeviceRepr, ValidAsZeroBits};
 pub use outline::{Difference, Outline};
 
+/// A generated type's default. Beside a `mem::zeroed` of its own, rustc would look for a fault along
+/// every path to every field, and nested structs have twice as many paths at each level.
+#[inline]
+pub fn zeroed<T: ValidAsZeroBits>() -> T {
+    // SAFETY: that is what the trait says.
+    unsafe { std::mem::zeroed() }
+}
+
 /// Plain data that C++ knows by name, and that can therefore be a template argument.
 ///
 /// It is implemented for scalars, vector and half types, [`Ptr`](crate::Ptr), arrays of these, and the structs
@@ -100,7 +108,7 @@ impl TypeInfo {
     /// Describes a field of type `T`, an array of `element`.
     pub fn array<T>(element: TypeInfo) -> TypeInfo {
         let length = size_of::<T>() / element.size.max(1);
-        let spelling = format!("::__cuda_inline::array<{}, {length}>", element.spelling);
+        let spelling = format!("::__cuda_inline::__array<{}, {length}>", element.spelling);
         TypeInfo::new::<T>(&spelling, Contents::Array(Box::new(element)))
     }
 

@@ -7,7 +7,7 @@ use crate::model::ScopeId;
 use crate::parse::{KernelDeclaration, VariableDeclaration};
 use crate::reading::Reading;
 use crate::resolve::Candidate;
-use crate::symbol::Symbol;
+use crate::symbol::{Symbol, sym};
 use crate::target::Targets;
 use crate::token::Offset;
 use crate::{Kernel, Parameter, Reach, TemplateParameter, Type, Variable};
@@ -211,6 +211,11 @@ impl<'a> Describer<'a> {
                 device_runtime: any(&self.slices.uses_device_runtime),
             },
             host_library: host_library.map(|name| self.model.symbols.text(name).into()),
+            is_tile: self
+                .model
+                .stream
+                .find(definition.span, &[sym::TILE_GLOBAL])
+                .is_some(),
         };
         (kernel, candidate, nodes)
     }

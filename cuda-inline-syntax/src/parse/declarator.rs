@@ -35,6 +35,11 @@ impl Specifiers {
 
     fn add(&mut self, word: Symbol) {
         self.words |= 1 << (word - sym::CONST);
+        match word {
+            sym::TILE_GLOBAL => self.add(sym::GLOBAL),
+            sym::TILE => self.add(sym::DEVICE),
+            _ => {}
+        }
     }
 }
 

@@ -207,8 +207,7 @@ impl Parser<'_> {
             && !tokens.iter().any(is_for_host)
     }
 
-    /// Records what a method means for its class. The host's destructor and copy operations never run
-    /// on a kernel's argument, so they do not keep it from being copied.
+    /// Records what a method means for its class.
     fn note_method(&mut self, head: &Head, method: &Function, kind: ItemKind, ending: Ending) {
         let Some(body) = self.records.last_mut() else {
             return;
@@ -232,10 +231,9 @@ impl Parser<'_> {
         let definition = &mut body.definition;
         if method.is_virtual {
             definition.defect = Some("has virtual functions");
-        } else if is_copy_or_destructor && is_users && kind != ItemKind::HostFunction {
-            definition.defect =
-                Some("is not trivially copyable (it has its own destructor or copy operation)");
         }
+        definition.has_own_copying |=
+            is_copy_or_destructor && is_users && kind != ItemKind::HostFunction;
         definition.is_elaborate |= is_users && (is_constructor || is_copy_or_destructor);
     }
 

@@ -1,7 +1,11 @@
 //! Template heads.
 
+use std::iter;
+
+use cuda_inline_model::std_names;
+
 use super::{ItemKind, Parser};
-use crate::model::{Takes, Template, TemplateParameterDeclaration};
+use crate::model::{Entity, Takes, Template, TemplateParameterDeclaration};
 use crate::symbol::{Symbol, is_specifier, sym};
 use crate::token::{Span, Token};
 
@@ -30,11 +34,42 @@ impl Parser<'_> {
         }
         match self.peek(0) {
             sym::USING => self.using(start, template.unwrap_or_default()),
-            sym::CONCEPT if template.is_some() => {
-                self.finish(start, ItemKind::Alias, vec![self.peek(1)])
-            }
+            sym::CONCEPT if template.is_some() => self.concept(start, template.unwrap_or_default()),
             _ => self.simple_declaration(start, template),
         }
+    }
+
+    // concept = "concept" name "=" expression ";"
+    fn concept(&mut self, start: usize, template: Template) {
+        let (name, condition) = (self.peek(1), self.at + 3);
+        self.finish(start, ItemKind::Alias, vec![name]);
+        *self.model.stream.templates.entry(name) = true;
+        let entity = Entity::Concept(template, Span::new(condition, self.at - 1));
+        self.declare(self.scope, name, self.at, entity);
+    }
+
+    /// The concept that a template parameter starts with, which tells `Tile T` from `Mode M`.
+    fn leading_concept(&self, parameter: Span) -> Option<Span> {
+        let model = &*self.model;
+        let (last, end) = model.stream.path(parameter.start)?;
+        let name = model.stream.symbol(last);
+        let is_concept = match model.stream.symbol(parameter.start) {
+            sym::STD => std_names::borrowed_from(model.text(last)) == Some("concepts"),
+            _ => {
+                let qualifier = Span::new(parameter.start, last.saturating_sub(1));
+                let entries = match qualifier.is_empty() {
+                    true => iter::successors(Some(self.scope), |&it| model.scopes[it].parent)
+                        .find_map(|it| model.entries_in(it, name, last)),
+                    false => model.entries_in(
+                        model.scope_of(model.find_path(self.scope, qualifier)?)?,
+                        name,
+                        last,
+                    ),
+                };
+                matches!(entries?.1.last()?.entity, Entity::Concept(..))
+            }
+        };
+        is_concept.then(|| Span::new(parameter.start, end))
     }
 
     /// Finds the end of a head that compares one of its own values, as in `enable_if_t<N < 4>`.
@@ -54,7 +89,9 @@ impl Parser<'_> {
         let stream = &self.model.stream;
         let (span, default) = stream.split_default(whole);
         let tokens = stream.slice(span);
+        let concept = self.leading_concept(span);
         let takes = match (tokens.first().map(|it| it.symbol), tokens.len()) {
+            _ if concept.is_some() => Takes::Type,
             (Some(sym::TEMPLATE), _) => Takes::Template,
             (Some(sym::TYPENAME | sym::CLASS), ..=3) => Takes::Type,
             _ => Takes::Value,
@@ -71,6 +108,7 @@ impl Parser<'_> {
             span,
             takes,
             is_pack,
+            concept,
             default,
         }
     }

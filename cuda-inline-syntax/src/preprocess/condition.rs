@@ -1,5 +1,7 @@
 //! `#if` expressions, and the targets on which they hold.
 
+use cuda_inline_model::has_prefix;
+
 use super::Preprocessor;
 use crate::Scalar;
 use crate::expression::Expression;
@@ -11,6 +13,9 @@ use crate::token::{Kind, Token};
 use crate::value::{Outcome, Value};
 
 use super::expand::MacroState;
+
+/// The starts of the macros that a toolkit header may define without our knowing.
+const TOOLKIT_PREFIXES: &str = "_ CUDA CUB_ CCCL CURAND CU_ NV THRUST LIBCU";
 
 /// A condition that the target decided.
 #[derive(Debug)]
@@ -65,6 +70,22 @@ impl Preprocessor<'_> {
             self.findings.implied_headers.extend(header);
         }
         holds
+    }
+
+    /// Whether a condition that was just tested comes out the same for every target and `define`.
+    /// There were `forks` forks before it.
+    pub(super) fn is_settled(&self, operands: &[Token], forks: usize) -> bool {
+        let is_fixed = |name: &Token| {
+            let text = self.sources.symbols.text(name.symbol);
+            let is_known = matches!(self.macros.get(name.symbol), Some(Some(_)))
+                || self.target_macro(text).is_some();
+            !self.findings.is_ever_set.has(name.symbol)
+                && !self.dialect.decides(text)
+                && (is_known || !has_prefix(TOOLKIT_PREFIXES, text))
+        };
+        let everywhere = |fork: &Fork| Targets::all().without(fork.agreeing) == Targets::default();
+        self.forks[forks..].iter().all(everywhere)
+            && operands.iter().filter(|it| it.is_name()).all(is_fixed)
     }
 
     /// The expression that a directive tests, expanded.

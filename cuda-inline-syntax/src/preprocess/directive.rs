@@ -12,6 +12,8 @@ use crate::token::{Kind, Token, print_as_written};
 use crate::value::Outcome;
 
 const MALFORMED_INCLUDE: &str = "`#include` takes \"a file\" or <a header>";
+const SHIFTING_INCLUDE: &str =
+    "this `#include` names different files at different times; write one for each, under `#if`";
 
 impl Preprocessor<'_> {
     /// Obeys the directive that the innermost file has come to.
@@ -70,12 +72,18 @@ impl Preprocessor<'_> {
             cursor.conditionals.push((index, false));
         }
         let last = cursor.conditionals.len() - 1;
-        let is_taken = !cursor.conditionals[last].1
-            && self.with_library_macros(|this| this.holds(name, operands, has_effects));
+        let forks = self.forks.len();
+        let is_open = !cursor.conditionals[last].1;
+        let is_taken =
+            is_open && self.with_library_macros(|this| this.holds(name, operands, has_effects));
+        let is_settled = is_open && name != sym::ELSE && self.is_settled(operands, forks);
         let cursor = &mut self.cursors[top];
         let directives = &mut self.sources.files[cursor.file].directives;
         cursor.conditionals[last].1 |= is_taken;
         directives[index].was_taken |= is_taken;
+        if is_settled {
+            rule_out(directives, index, is_taken);
+        }
         if !is_taken {
             let next = directives.get(branch_end);
             cursor.at = next.map_or(cursor.tokens.len(), |next| next.tokens.start);
@@ -153,12 +161,14 @@ impl Preprocessor<'_> {
     }
 
     fn include(&mut self, file: usize, index: usize, operands: &[Token]) {
-        if operands.first().is_none_or(|it| it.kind == Kind::Word)
-            && let Err(why) = self.compute_include(file, index, operands)
-        {
-            return self.sources.report(self.site, why.into());
-        }
-        match self.sources.files[file].directives[index].header.clone() {
+        let header = match operands.first().is_none_or(|it| it.kind == Kind::Word) {
+            true => match self.compute_include(file, index, operands) {
+                Ok(header) => Some(header),
+                Err(why) => return self.sources.report(self.site, why.into()),
+            },
+            false => self.sources.files[file].directives[index].header.clone(),
+        };
+        match header {
             Some(Header::Local(file)) if self.included_once.contains(&file) => {}
             Some(Header::Local(_)) if self.cursors.len() > MAX_INCLUDE_DEPTH => self.stop(format!(
                 "includes nest more than {MAX_INCLUDE_DEPTH} deep; \
@@ -181,14 +191,21 @@ impl Preprocessor<'_> {
         file: usize,
         index: usize,
         operands: &[Token],
-    ) -> Result<(), &'static str> {
+    ) -> Result<Header, &'static str> {
         let text = print_as_written(&self.expand_alone(operands), &self.sources.symbols);
         let header = self
             .sources
             .find(file, header_name(&text).ok_or(MALFORMED_INCLUDE)?);
         self.sources.load_includes();
+        let earlier = self.computed_includes.iter().find(|it| it.0 == self.site);
+        match earlier.map(|it| it.1 == header) {
+            Some(true) => {}
+            Some(false) => return Err(SHIFTING_INCLUDE),
+            None => self.computed_includes.push((self.site, header.clone())),
+        }
         let known = &mut self.sources.files[file].directives[index].header;
-        (*known.get_or_insert(header.clone()) == header).then_some(()).ok_or("this `#include` names different files at different times; write one for each, under `#if`")
+        known.get_or_insert(header.clone());
+        Ok(header)
     }
 
     fn leave_out(&mut self, written: String) {
@@ -221,5 +238,18 @@ impl Preprocessor<'_> {
             }
             _ => {}
         }
+    }
+}
+
+/// Marks what no compile can enter, given that the condition at `index` always `holds`, or never.
+fn rule_out(directives: &mut [Directive], index: usize, holds: bool) {
+    directives[index].is_ruled_out |= !holds;
+    let mut later = directives[index].branch_end;
+    while let Some(branch) = directives
+        .get_mut(later)
+        .filter(|it| holds && it.opens_branch())
+    {
+        branch.is_ruled_out = true;
+        later = branch.branch_end;
     }
 }

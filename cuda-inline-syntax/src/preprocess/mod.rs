@@ -20,12 +20,12 @@ pub use condition::Fork;
 use definition::Macro;
 use doubt::UnknownMacro;
 use expand::{Frame, MacroState, next_macro};
-use predefined::Saved;
+use predefined::{Definers, Saved};
 
 use crate::Input;
 use crate::lex::lex;
 use crate::limits::MAX_EXPANDED_TOKENS;
-use crate::source::Sources;
+use crate::source::{Header, Sources};
 use crate::symbol::{BySymbol, Symbol, is_specifier, sym};
 use crate::target::{Target, Targets};
 use crate::token::{Offset, Token};
@@ -52,6 +52,9 @@ pub struct Findings {
     pub opaque_calls: BTreeSet<Offset>,
     /// The targets on which each condition holds.
     conditions: HashMap<Vec<Symbol>, Targets>,
+    definers: BySymbol<Definers>,
+    /// The macros that some branch defines or undefines.
+    is_ever_set: BySymbol<bool>,
 }
 
 impl Findings {
@@ -65,6 +68,15 @@ impl Findings {
                     body.iter().any(|token| token.symbol == sym::DEVICE);
             }
         }
+        for file in &sources.files {
+            let setting = file
+                .directives
+                .iter()
+                .filter(|it| matches!(it.name, sym::DEFINE | sym::UNDEF));
+            for name in setting.filter_map(|it| it.operands(&file.tokens).first()) {
+                *findings.is_ever_set.entry(name.symbol) = true;
+            }
+        }
         findings
     }
 }
@@ -76,6 +88,8 @@ pub struct Expansion {
     pub forks: Vec<Fork>,
     /// Each `#pragma pack`, after how many tokens.
     pub pack_pragmas: Vec<(usize, String)>,
+    /// What each `#include` with a macro for its operand named.
+    pub computed_includes: Vec<ComputedInclude>,
     /// The first `#error`.
     pub refusal: Option<Refusal>,
     /// [`Input::instances`], [`Input::types`] and then [`Input::mentions`], as if they followed the text.
@@ -85,6 +99,9 @@ pub struct Expansion {
     /// The work that it took, in tokens.
     pub cost: usize,
 }
+
+/// Where an `#include` starts, and the header that its macro names.
+pub type ComputedInclude = (Offset, Header);
 
 #[derive(Debug)]
 pub struct Refusal {
@@ -134,6 +151,7 @@ struct Preprocessor<'a> {
     has_stopped: bool,
     forks: Vec<Fork>,
     pack_pragmas: Vec<(usize, String)>,
+    computed_includes: Vec<ComputedInclude>,
     refusal: Option<Refusal>,
 }
 
@@ -167,6 +185,7 @@ pub fn preprocess(
         has_stopped: false,
         forks: Vec::new(),
         pack_pragmas: Vec::new(),
+        computed_includes: Vec::new(),
         refusal: None,
     };
     preprocessor.predefine();
@@ -181,6 +200,7 @@ pub fn preprocess(
         trailers: trailers.collect(),
         forks: preprocessor.forks,
         pack_pragmas: preprocessor.pack_pragmas,
+        computed_includes: preprocessor.computed_includes,
         refusal: preprocessor.refusal,
         has_stopped: preprocessor.has_stopped,
         cost: preprocessor.cost,

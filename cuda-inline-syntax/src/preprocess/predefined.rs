@@ -24,6 +24,14 @@ pub(super) enum Saved {
     Library(Rc<Macro>),
 }
 
+/// The left-out headers that may define one macro.
+#[derive(Debug, Default)]
+pub(super) struct Definers {
+    headers: Vec<String>,
+    /// How many of all those that are left out have been looked at.
+    asked: usize,
+}
+
 impl Preprocessor<'_> {
     pub(super) fn predefine(&mut self) {
         *self.states.entry(sym::LINE) = MacroState::Defined;
@@ -129,27 +137,37 @@ impl Preprocessor<'_> {
     pub(super) fn note_doubts(&mut self, names: impl Iterator<Item = Token>) {
         for name in names.filter(|it| it.is_name()) {
             let text = self.sources.symbols.text(name.symbol);
-            let Some(cause) = self.unseen_definition(text) else {
-                continue;
-            };
             let is_known = matches!(self.macros.get(name.symbol), Some(Some(_)))
                 || self.findings.fixed.contains_key(&name.symbol)
                 || self.dialect.decides(text)
                 || self.target_macro(text).is_some();
-            self.findings
-                .doubts
-                .extend((!is_known).then(|| UnknownMacro {
+            if !is_known && let Some(cause) = self.unseen_definition(name.symbol) {
+                self.findings.doubts.insert(UnknownMacro {
                     at: self.site,
-                    name: text.to_owned(),
+                    name: self.sources.symbols.text(name.symbol).to_owned(),
                     cause,
-                }));
+                });
+            }
         }
     }
 
     /// What may define a macro without our seeing it, as a clause.
-    fn unseen_definition(&self, name: &str) -> Option<String> {
+    fn unseen_definition(&mut self, symbol: Symbol) -> Option<String> {
+        let name = self.sources.symbols.text(symbol);
+        let (all, definers) = (
+            &self.findings.skipped_includes,
+            self.findings.definers.entry(symbol),
+        );
+        // Each header is asked once about each name, however many conditions and readings test it.
+        for header in &all[definers.asked..] {
+            let header = header.trim_matches(['<', '>', '"']);
+            definers
+                .headers
+                .extend(headers::may_define(header, name).then(|| header.to_owned()));
+        }
+        definers.asked = all.len();
         let mut left_out = self.host_headers.iter();
-        if let Some(header) = left_out.find(|it| headers::may_define(it, name)) {
+        if let Some(header) = left_out.find(|it| definers.headers.contains(it)) {
             return Some(format!(
                 "<{header}> may define, and that header is left out as host code"
             ));

@@ -1,14 +1,12 @@
 //! The type that a declarator makes of its specifiers' type.
 
+use super::reason::{FUNCTION, FUNCTION_POINTER, REFERENCE};
 use super::{Binding, Context, Qualified, Resolver, check_size};
 use crate::model::Typed;
 use crate::symbol::{Symbol, is_specifier, sym};
 use crate::token::Span;
 use crate::value::Outcome;
 use crate::{Argument, Type};
-
-const FUNCTION: &str = "it is a function";
-pub const FUNCTION_POINTER: &str = "it is a pointer to a function";
 
 impl Resolver<'_> {
     /// The type and the name of a parameter, or of anything else that is declared in one piece.
@@ -87,7 +85,10 @@ impl Resolver<'_> {
             sym::STAR => *ty = pointer_to(ty.clone())?.into(),
             sym::AMPERSAND | sym::AND => {
                 let spelling = self.spell_qualified(ty) + self.model.symbols.text(symbol);
-                *ty = Type::unknown(spelling, "it is a reference").into();
+                if symbol == sym::AMPERSAND {
+                    self.memory.referents.insert(spelling.clone(), ty.clone());
+                }
+                *ty = Type::unknown(spelling, REFERENCE).into();
                 check_size(&ty.0)?;
             }
             word if is_specifier(word) => ty.1.add(word),
@@ -113,7 +114,7 @@ impl Resolver<'_> {
         }
         let result = self.spell_qualified(&ty);
         let parameters = self.spell_parameters(inside, context)?;
-        let spelling = format!("::__cuda_inline::identity<{result}({parameters})>");
+        let spelling = format!("::__cuda_inline::__identity<{result}({parameters})>");
         Ok(Type::unknown(spelling, FUNCTION).into())
     }
 
@@ -149,10 +150,19 @@ impl Resolver<'_> {
         };
         let name = self.spell(&element);
         let length = self.spell_tokens(length, context);
-        let spelling = format!("::__cuda_inline::array<{name}, ({length})>");
+        let spelling = format!("::__cuda_inline::__array<{name}, ({length})>");
         let decays_as = Type::array(element, 0).into();
         self.memory.qualified.insert(spelling.clone(), decays_as);
         Type::Unknown { spelling, reason }
+    }
+
+    /// The pointer that is passed for `ty`, if that is a reference to an object.
+    pub(super) fn as_pointer(&self, ty: &Type) -> Option<Type> {
+        let Type::Unknown { spelling, .. } = ty else {
+            return None;
+        };
+        let pointer = pointer_to(self.memory.referents.get(spelling)?.clone()).ok();
+        pointer.filter(|it| matches!(it, Type::Pointer(..)))
     }
 
     /// The type that a parameter declared as `ty` has.

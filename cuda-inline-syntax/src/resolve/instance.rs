@@ -1,5 +1,8 @@
 //! Kernel instances that are asked for by name.
 
+use cuda_inline_model::Abi;
+use cuda_inline_model::integers::in_keywords;
+
 use super::{Binding, Context, Resolver};
 use crate::model::{Takes, Template};
 use crate::parse::KernelDeclaration;
@@ -149,7 +152,11 @@ impl Resolver<'_> {
     /// out, these stand in for them, and the compiler confirms it.
     fn reconcile(&mut self, own: &mut [Parameter], wanted: Vec<Parameter>) -> Outcome<()> {
         let mut spell = |list: &[Parameter]| {
-            Vec::from_iter(list.iter().map(|it| self.spell(&it.ty))).join(", ")
+            let spellings = list.iter().map(|it| self.spell_parameter(it));
+            in_keywords(
+                &Vec::from_iter(spellings).join(", "),
+                Abi::NATIVE.int64_type(),
+            )
         };
         let actual = spell(own);
         let is_known = own.iter().all(|it| it.ty.is_known());
@@ -159,7 +166,7 @@ impl Resolver<'_> {
             ));
         }
         for (own, wanted) in own.iter_mut().zip(wanted).filter(|_| !is_known) {
-            own.ty = wanted.ty;
+            (own.ty, own.is_reference) = (wanted.ty, wanted.is_reference);
         }
         Ok(())
     }

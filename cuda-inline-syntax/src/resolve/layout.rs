@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::declarator::FUNCTION_POINTER;
+use super::reason::FUNCTION_POINTER;
 use super::{Context, Resolver};
 use crate::limits::{MAX_TYPE_BYTES, MAX_TYPE_PARTS};
 use crate::model::{Definition, FieldDeclaration};
@@ -19,6 +19,7 @@ pub struct Placement {
     data_size: u64,
     /// Whether it is not plain old data in C++03's sense.
     is_elaborate: bool,
+    pub has_own_copying: bool,
     /// The first empty classes within it, with their offsets: two of a type may not share one.
     empties: Vec<(Type, u64)>,
     /// Each field's name, by token index, with its type and offset.
@@ -240,6 +241,7 @@ impl Builder {
             placement: Placement {
                 align: attributes.align.unwrap_or(1),
                 is_elaborate: definition.is_elaborate,
+                has_own_copying: definition.has_own_copying,
                 fields: (!definition.is_union).then(Vec::new),
                 ..Placement::default()
             },
@@ -286,6 +288,7 @@ impl Builder {
             .map(|(ty, at)| (ty.clone(), offset + at));
         self.placement.empties.extend(moved.take(room));
         self.placement.align = self.placement.align.max(align);
+        self.placement.has_own_copying |= part.has_own_copying;
         offset
     }
 

@@ -10,6 +10,7 @@ mod function;
 mod instance;
 mod layout;
 mod name;
+pub mod reason;
 mod record;
 mod signature;
 mod specialisation;
@@ -101,6 +102,8 @@ pub struct Memory {
     placements: HashMap<Type, layout::Placement>,
     /// [`Argument::Type`] has no qualifiers, so `const T` travels as an unknown type, by spelling.
     qualified: HashMap<String, Qualified>,
+    /// What each reference refers to, by its spelling.
+    referents: HashMap<String, Qualified>,
     /// How many questions have run out of steps.
     exhausted: usize,
 }

@@ -1,5 +1,6 @@
 //! The types of kernels and variables.
 
+use super::reason::PACK;
 use super::{Context, Resolver};
 use crate::model::{Takes, TemplateParameterDeclaration};
 use crate::parse::{KernelDeclaration, VariableDeclaration};
@@ -50,7 +51,7 @@ impl Resolver<'_> {
     ) -> TemplateParameter {
         let other = |reason: &str| TemplateParameterKind::Other(reason.into());
         let kind = match parameter.takes {
-            _ if parameter.is_pack => other("it is a parameter pack"),
+            _ if parameter.is_pack => other(PACK),
             Takes::Type => TemplateParameterKind::Type,
             Takes::Template => other("it takes a template"),
             Takes::Value => match self.declared(parameter.span, context).map(|(ty, _)| ty.0) {
@@ -80,14 +81,14 @@ impl Resolver<'_> {
                 parameters.push(self.parameter(span, context));
             } else if let Some(elements) = self.pack_elements(span, context) {
                 for (index, element) in elements.iter().enumerate() {
-                    let Parameter { name, ty } = self.parameter(span, element);
-                    let name = name.map(|name| format!("{name}{index}"));
-                    parameters.push(Parameter { name, ty });
+                    let mut parameter = self.parameter(span, element);
+                    parameter.name = parameter.name.map(|name| format!("{name}{index}"));
+                    parameters.push(parameter);
                 }
             } else {
-                let Parameter { name, ty } = self.parameter(span, context);
-                let ty = Type::unknown(self.spell(&ty) + "...", "it is a parameter pack");
-                parameters.push(Parameter { name, ty });
+                let mut parameter = self.parameter(span, context);
+                parameter.ty = Type::unknown(self.spell(&parameter.ty) + "...", PACK);
+                parameters.push(parameter);
             }
         }
         if matches!(&parameters[..], [only] if only.name.is_none() && only.ty == Type::Void) {
@@ -108,9 +109,11 @@ impl Resolver<'_> {
                 self.spell_tokens(Span::new(span.start, name.unwrap_or(span.end)), context);
             (Type::Unknown { spelling, reason }, name)
         });
+        let pointer = self.as_pointer(&ty);
         Parameter {
             name: name.map(|name| self.model.text(name).into()),
-            ty,
+            is_reference: pointer.is_some(),
+            ty: pointer.unwrap_or(ty),
         }
     }
 

@@ -102,11 +102,19 @@ impl<'a> Resolver<'a> {
             if best_rank < rank
                 && let Some(context) =
                     self.specialise(&declared.template, *pattern, definition, own, around)
+                && self.meets_concepts(definition, &context)?
             {
                 (best, best_rank) = (Some((definition, context)), rank);
             }
         }
         Ok(best)
+    }
+
+    fn meets_concepts(&mut self, definition: &Definition, context: &Context) -> Outcome<bool> {
+        let mut parameters = definition.template.iter();
+        parameters.try_fold(true, |so_far, it| {
+            Ok(so_far && self.meets_concept(it, context)?)
+        })
     }
 
     /// Deduces a specialisation's parameters, if it is for these arguments.

@@ -1,6 +1,7 @@
 //! The type that a declaration's specifiers name.
 
 use super::name::Meaning;
+use super::reason::{PACK, TAG, UNDECLARED};
 use super::standard::signed_and_unsigned;
 use super::{Binding, Context, Qualified, Resolver};
 use crate::model::Entity;
@@ -107,21 +108,38 @@ impl<'a> Resolver<'a> {
             let path = Span::new(start, end);
             (self.path(path, context, is_elaborated), end)
         };
+        if !matches!(meaning, Ok(Meaning::Bound(_))) && self.is_tag(start) {
+            let spelling = self.spell_tokens(Span::new(start, end), context);
+            return Ok((Type::unknown(spelling, TAG).into(), end));
+        }
         let reason = match meaning {
             Ok(Meaning::Bound(Binding::Type(ty))) => return Ok((ty, end)),
             Ok(Meaning::Foreign(path)) => {
-                format!("`{path}` is not declared in the block or its local includes")
+                format!("`{path}` {UNDECLARED}")
             }
             Ok(Meaning::Trait(_) | Meaning::Bound(Binding::Opaque(_))) => {
                 "it is not a plain type".into()
             }
-            Ok(Meaning::Bound(Binding::Pack(_))) => "it is a parameter pack".into(),
+            Ok(Meaning::Bound(Binding::Pack(_))) => PACK.into(),
             Ok(_) => return Err(format!("`{}` is not a type", self.model.text(start))),
             Err(reason) => reason,
         };
         let unknown = self.unknown(Span::new(start, end), reason, context);
         super::check_size(&unknown)?;
         Ok((unknown.into(), end))
+    }
+
+    /// Whether the path at `start` ends with one of the standard's constants as types.
+    fn is_tag(&self, start: usize) -> bool {
+        let last = self
+            .model
+            .stream
+            .path(start)
+            .map(|it| self.model.text(it.0));
+        matches!(
+            last,
+            Some("bool_constant" | "integral_constant" | "true_type" | "false_type")
+        )
     }
 
     // decltype = "decltype" "(" expression ")" ("::" path)?

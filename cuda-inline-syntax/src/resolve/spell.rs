@@ -6,7 +6,7 @@ use super::{Binding, Context, Qualified, Resolver};
 use crate::model::{Naming, ScopeId, TemplateParameterDeclaration};
 use crate::symbol::sym;
 use crate::token::{Kind, Span, Token};
-use crate::{Argument, LibraryKind, Qualifiers, Scalar, Type};
+use crate::{Argument, LibraryKind, Parameter, Qualifiers, Scalar, Type};
 
 impl Resolver<'_> {
     pub fn spell(&mut self, ty: &Type) -> String {
@@ -32,6 +32,15 @@ impl Resolver<'_> {
         }
     }
 
+    pub fn spell_parameter(&mut self, parameter: &Parameter) -> String {
+        match &parameter.ty {
+            Type::Pointer(referent, qualifiers) if parameter.is_reference => {
+                self.spell_with(referent, *qualifiers) + "&"
+            }
+            ty => self.spell(ty),
+        }
+    }
+
     pub(super) fn spell_qualified(&mut self, Qualified(ty, qualifiers): &Qualified) -> String {
         self.spell_with(ty, *qualifiers)
     }
@@ -49,7 +58,7 @@ impl Resolver<'_> {
     fn spell_array(&mut self, element: &Type, length: &Argument, qualifiers: Qualifiers) -> String {
         let length = self.spell_binding(&self.binding_of(length), None);
         format!(
-            "::__cuda_inline::array<{}, {length}>",
+            "::__cuda_inline::__array<{}, {length}>",
             self.spell_with(element, qualifiers)
         )
     }

@@ -135,6 +135,18 @@ fn transform(name: &str, Qualified(ty, mut qualifiers): Qualified) -> Outcome<Op
     }))
 }
 
+/// Whether a type meets a standard concept, if that is one of those for numbers.
+pub(super) fn meets(concept: &str, ty: &Qualified) -> Option<bool> {
+    let is = |name| test(name, ty).filter(|_| ty.0.is_known());
+    match concept {
+        "integral" => is("is_integral"),
+        "floating_point" => is("is_floating_point"),
+        "signed_integral" => Some(is("is_integral")? && is("is_signed")?),
+        "unsigned_integral" => Some(is("is_integral")? && is("is_unsigned")?),
+        _ => None,
+    }
+}
+
 /// A trait that is true or false of a type.
 fn test(name: &str, Qualified(ty, qualifiers): &Qualified) -> Option<bool> {
     let is_scalar = |test: fn(Scalar) -> bool| matches!(ty, Type::Scalar(it) if test(*it));

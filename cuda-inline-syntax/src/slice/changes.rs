@@ -7,6 +7,7 @@ use super::doubt::Doubts;
 use super::evidence::Evidence;
 use super::group::Group;
 use super::keep::Kept;
+use super::leniency;
 use super::node::{Nodes, own_spans};
 use super::removal::is_within_call;
 use super::stand_in::{Replacement, Writer, number_of};
@@ -28,6 +29,7 @@ pub struct Changes<'a> {
     stand_ins: HashMap<usize, Option<Vec<Replacement>>>,
     /// The changes to each whole node that needs some.
     repairs: HashMap<usize, Vec<Replacement>>,
+    rewrites: HashMap<usize, Vec<Replacement>>,
 }
 
 impl<'a> Changes<'a> {
@@ -41,10 +43,15 @@ impl<'a> Changes<'a> {
     ) -> Changes<'a> {
         let stand_ins = (0..nodes.list.len()).filter(|&node| kept.is_stand_in(node));
         let writer = |node| Writer::new(nodes, evidence, doubts, kept, node);
-        let may_name_host_class =
-            |node| evidence.lacking(node).is_some() || !nodes.list[node].error_paths.is_empty();
+        let may_name_host_class = |node| {
+            let has_stranger = doubts.is_direct[node] && nodes.kind(node) == ItemKind::Record;
+            has_stranger
+                || evidence.lacking(node).is_some()
+                || !nodes.list[node].error_paths.is_empty()
+        };
         let repaired = kept.matching(may_name_host_class).into_iter();
         let repairs = repaired.map(|node| (node, writer(node).repairs()));
+        let repairs: HashMap<_, _> = repairs.filter(|it| !it.1.is_empty()).collect();
         Changes {
             nodes,
             evidence,
@@ -53,7 +60,8 @@ impl<'a> Changes<'a> {
             opaque_calls,
             is_overruled: overruled(nodes, kept, groups),
             stand_ins: stand_ins.map(|node| (node, writer(node).write())).collect(),
-            repairs: repairs.filter(|it| !it.1.is_empty()).collect(),
+            repairs,
+            rewrites: leniency::rewrites(nodes),
         }
     }
 
@@ -78,7 +86,8 @@ impl<'a> Changes<'a> {
         let own = match self.stand_ins.get(&node) {
             Some(Some(stand_in)) => stand_in.clone(),
             _ if self.kept.is_whole(node) => {
-                let repairs = self.repairs.get(&node).into_iter().flatten().cloned();
+                let repairs = [&self.repairs, &self.rewrites].map(|it| it.get(&node));
+                let repairs = repairs.into_iter().flatten().flatten().cloned();
                 let mut own = Vec::from_iter(repairs.chain(self.host_mark(node)));
                 own.extend(self.expansions(node, &own));
                 own
@@ -131,15 +140,6 @@ impl<'a> Changes<'a> {
             }
             _ => None,
         }
-    }
-
-    pub fn has_host_destructor(&self) -> bool {
-        (0..self.nodes.list.len()).any(|node| {
-            let item = self.nodes.item(node);
-            item.kind == ItemKind::HostFunction
-                && item.function().is_some_and(|it| it.is_destructor)
-                && self.kept.is_present(node)
-        })
     }
 
     pub fn host_extents(&self, sources: &Sources) -> Vec<Range<Position>> {

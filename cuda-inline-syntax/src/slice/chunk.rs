@@ -22,7 +22,10 @@ impl Group {
                 ItemKind::Open => depth += 1,
                 ItemKind::Close if depth > 0 => depth -= 1,
                 ItemKind::HostFunction if !item.is_implicit => {}
-                ItemKind::Kernel | ItemKind::DeviceFunction | ItemKind::DeviceVariable
+                ItemKind::Kernel
+                | ItemKind::DeviceFunction
+                | ItemKind::DeviceVariable
+                | ItemKind::ConstexprFunction(_)
                     if !item.is_implicit && !item.is_out_of_line && item.members.is_empty() =>
                 {
                     has_code = true

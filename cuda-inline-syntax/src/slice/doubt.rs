@@ -231,7 +231,7 @@ pub fn really_names(nodes: &Nodes, user: usize, name: Symbol, kind: ItemKind) ->
         ItemKind::HostVariable => !usage.perhaps_declared.contains(&name),
         // CUDA's `half` is not a library's `half_float::half`.
         ItemKind::Record
-            if types::named(nodes.text(name)).is_some() && nodes.is_hidden_from(user, name) =>
+            if nodes.is_hidden_from(user, name) && types::named(nodes.text(name)).is_some() =>
         {
             false
         }

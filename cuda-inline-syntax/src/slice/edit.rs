@@ -14,6 +14,8 @@ pub struct Edits {
     /// Text to blank, apart from the directives in it.
     pub blanks: Vec<Range<Offset>>,
     pub insertions: BTreeMap<Offset, String>,
+    /// What to include instead, by where the directive starts.
+    pub operands: BTreeMap<Offset, String>,
 }
 
 /// A file's new text.
@@ -25,6 +27,15 @@ pub struct Edited {
 }
 
 impl Edited {
+    /// A library may hold megabytes that no compile includes, which would slow each one.
+    fn unreachable(source: &SourceFile) -> Edited {
+        Edited {
+            text: "#error this file was left out, as no `#if` seemed to lead to it; give the macro that does with `-D`\n".into(),
+            base: source.base,
+            shifts: Vec::new(),
+        }
+    }
+
     /// Where a range of the original now is.
     pub fn locate(&self, range: Range<Offset>) -> Range<usize> {
         let locate = |offset: Offset| {
@@ -88,21 +99,25 @@ impl Edits {
         &mut self,
         sources: &Sources,
         symbols: &Symbols,
+        is_reachable: &[bool],
         device_marks: &BySymbol<bool>,
     ) -> Vec<Edited> {
         self.blanks.sort_by_key(|blank| (blank.start, blank.end));
         self.blanks.dedup();
-        let edit = |source: &SourceFile| {
+        let edit = |(source, &is_reachable): (&SourceFile, &bool)| {
+            if !is_reachable {
+                return Edited::unreachable(source);
+            }
             let mut bytes = self.blanked(source, symbols);
             respell(source, device_marks, &mut bytes);
-            let mut replacements = renamed_headers(sources, source);
+            let mut replacements = renamed_headers(sources, source, &self.operands);
             replacements.retain(|(range, _)| bytes[source.local(range).start] != b' ');
             let insertions = self.insertions.range(source.base..=source.end());
             replacements.extend(insertions.map(|(&at, text)| (at..at, text.clone())));
             replacements.sort_by_key(|(range, _)| range.start);
             replace(source, bytes, replacements)
         };
-        sources.files.iter().map(edit).collect()
+        sources.files.iter().zip(is_reachable).map(edit).collect()
     }
 
     fn blanked(&self, source: &SourceFile, symbols: &Symbols) -> Vec<u8> {
@@ -121,8 +136,21 @@ impl Edits {
 /// A range to blank, and the text to write at its start: in place, if there is room.
 type Overwrite = (Range<Offset>, String);
 
+/// How the compiler is to name a header, unless that is left out.
+pub fn operand(sources: &Sources, header: &Header) -> Option<String> {
+    match header {
+        Header::Local(file) => Some(format!("\"{}\"", file_name(sources, *file))),
+        Header::Device(name) => Some(format!("<{name}>")),
+        Header::Host(_) | Header::Unusable(_) => None,
+    }
+}
+
 /// What becomes of each `#include` and `__has_include`.
-fn renamed_headers(sources: &Sources, source: &SourceFile) -> Vec<Overwrite> {
+fn renamed_headers(
+    sources: &Sources,
+    source: &SourceFile,
+    chosen: &BTreeMap<Offset, String>,
+) -> Vec<Overwrite> {
     let answer = |(call, exists): &(Range<_>, bool)| (call.clone(), u8::from(*exists).to_string());
     let includes = source
         .directives
@@ -131,12 +159,14 @@ fn renamed_headers(sources: &Sources, source: &SourceFile) -> Vec<Overwrite> {
     let includes = includes.filter_map(|directive| {
         let start = directive.operands(&source.tokens).first()?.start;
         let written = header_name(source.text_at(start..directive.extent.end));
-        let operand = start..written.map_or(directive.extent.end, |it| start + it.len() as Offset);
-        Some(match &directive.header {
-            Some(Header::Local(file)) => (operand, format!("\"{}\"", file_name(sources, *file))),
-            Some(Header::Device(name)) => (operand, format!("<{name}>")),
-            _ => (directive.extent.clone(), String::new()),
-        })
+        let old = start..written.map_or(directive.extent.end, |it| start + it.len() as Offset);
+        let new = chosen.get(&directive.extent.start).cloned();
+        Some(
+            match new.or_else(|| operand(sources, directive.header.as_ref()?)) {
+                Some(new) => (old, new),
+                None => (directive.extent.clone(), String::new()),
+            },
+        )
     });
     source.answers.iter().map(answer).chain(includes).collect()
 }

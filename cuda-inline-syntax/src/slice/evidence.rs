@@ -166,6 +166,7 @@ impl<'a> Evidence<'a> {
             );
             if stream.token(at).is_name()
                 && !is_exempt
+                && !matches!(name, sym::FINAL..=sym::CONCEPT)
                 && self.words.is_unknown(name)
                 && !self.is_librarys_own(index, name)
                 && !self.nodes.usage(index).declared.contains(&name)

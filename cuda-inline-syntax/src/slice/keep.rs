@@ -9,7 +9,6 @@ use super::group::Group;
 use super::node::Nodes;
 use super::unread::Branch;
 use crate::parse::ItemKind;
-use crate::reading::Reading;
 use crate::symbol::{BySymbol, Symbol};
 
 /// The vertices that are reached, and so what becomes of each node.
@@ -126,12 +125,7 @@ fn is_root(nodes: &Nodes, evidence: &Evidence, doubts: &Doubts, index: usize) ->
 }
 
 /// What is used by the text that is compiled after the block's own.
-pub fn trailer_uses(
-    nodes: &Nodes,
-    doubts: &Doubts,
-    graph: &Graph,
-    readings: &[Reading],
-) -> Vec<usize> {
+pub fn trailer_uses(nodes: &Nodes, doubts: &Doubts, graph: &Graph) -> Vec<usize> {
     let is_type_or_constant = |&&node: &&usize| {
         matches!(
             nodes.kind(node),
@@ -141,7 +135,7 @@ pub fn trailer_uses(
                 | ItemKind::ConstexprFunction(_)
         )
     };
-    let trailers = readings.iter().flat_map(|reading| &reading.trailers);
+    let trailers = nodes.trailers.iter();
     let tokens = trailers.flat_map(|&span| nodes.model.stream.slice(span));
     let mut used = Vec::new();
     for name in tokens.filter(|it| it.is_name()).map(|it| it.symbol) {

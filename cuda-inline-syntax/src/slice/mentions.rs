@@ -259,7 +259,8 @@ fn is_declared(tokens: &[Token], at: usize, is_type: impl Fn(Symbol) -> bool) ->
     let is_alias = before.symbol == sym::USING
         && after == sym::ASSIGN
         && token(at + 2).symbol != tokens[at].symbol;
-    before.is_name() || last.is_some_and(ends_type) || is_parameter || is_alias
+    let is_pack = before.symbol == sym::ELLIPSIS;
+    before.is_name() || is_pack || last.is_some_and(ends_type) || is_parameter || is_alias
 }
 
 /// How many tokens the parentheses at the start take, if there are any.

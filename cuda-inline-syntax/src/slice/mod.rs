@@ -11,7 +11,9 @@ mod evidence;
 mod frozen;
 mod graph;
 mod group;
+mod includes;
 mod keep;
+mod leniency;
 mod links;
 mod mentions;
 mod needs;
@@ -82,8 +84,9 @@ pub fn slice(
     pasting::link(&mut graph, &nodes, &doubts, sources, findings);
 
     let groups = group::groups(&nodes);
-    let branches = unread::branches(sources, findings);
-    let mut outside = keep::trailer_uses(&nodes, &doubts, &graph, readings);
+    let is_reachable = includes::reachable(sources, readings);
+    let branches = unread::branches(sources, &is_reachable, findings);
+    let mut outside = keep::trailer_uses(&nodes, &doubts, &graph);
     outside.extend(keep::branch_uses(&doubts, &graph, &groups, &branches));
     let kept = Kept::new(&nodes, &evidence, &doubts, &graph, &groups, &outside);
     graph.merge_heads(&kept.is_reached);
@@ -98,8 +101,15 @@ pub fn slice(
     );
     let mut removal = remove(&nodes, &changes, readings);
     let prelude = changes.has_stand_ins().then_some(stand_in::PRELUDE);
-    let preamble = prelude.unwrap_or_default().to_owned() + &removal.place_calls(readings);
-    let edited = (removal.edits).apply(sources, &model.symbols, &findings.device_marks);
+    let preamble = prelude.unwrap_or_default().to_owned()
+        + &removal.place_calls(readings)
+        + &includes::choose_by_target(sources, readings, &mut removal.edits);
+    let edited = (removal.edits).apply(
+        sources,
+        &model.symbols,
+        &is_reachable,
+        &findings.device_marks,
+    );
 
     let optional = Vec::from_iter(groups.iter().filter(|it| it.is_optional(&nodes, &kept)));
     let (mut chunks, chunk_of) = chunk::cut(&nodes, sources, &optional, &edited);
@@ -109,7 +119,6 @@ pub fn slice(
     let slicing = Slicing {
         preamble,
         dropped: changes.dropped(sources),
-        has_host_destructor: changes.has_host_destructor(),
         chunks,
         always_needed,
         implied_headers: needs::headers(&nodes, &graph, &kept, &evidence.words, findings),

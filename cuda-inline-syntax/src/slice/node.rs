@@ -50,12 +50,16 @@ pub struct Nodes<'a> {
     /// Every item of every reading that is not a member, with its node.
     pub items: Vec<(&'a Item, usize)>,
     pub places: Places,
+    /// What is compiled after the text: instances, and expressions of the settings.
+    pub trailers: Vec<Span>,
     /// The nodes at namespace scope that declare each name.
     pub named: BySymbol<Vec<usize>>,
     /// The members of each name.
     pub members: BySymbol<Vec<usize>>,
     /// The namespaces that a `using namespace` or a namespace alias names.
     opened: BySymbol<bool>,
+    /// By symbol.
+    is_type: Vec<OnceCell<bool>>,
 }
 
 impl<'a> Nodes<'a> {
@@ -65,9 +69,15 @@ impl<'a> Nodes<'a> {
             list: Vec::new(),
             items: Vec::new(),
             places: Places::default(),
+            trailers: readings
+                .iter()
+                .flat_map(|it| &it.trailers)
+                .copied()
+                .collect(),
             named: BySymbol::default(),
             members: BySymbol::default(),
             opened: BySymbol::default(),
+            is_type: vec![OnceCell::new(); model.symbols.count()],
         };
         let mut scanner = Scanner::new(model.symbols.count());
         let mut seen: HashMap<(Offset, usize, Option<Symbol>), usize> = HashMap::new();
@@ -189,8 +199,9 @@ impl<'a> Nodes<'a> {
             .iter()
             .filter(|_| node.extent.is_some() && !shares_text)
         {
-            let written = sources.files[node.file].tokens_in(&stream.extent(span));
-            scanner.scan(written, false, &mut node.mentions);
+            for written in sources.files[node.file].live_tokens_in(&stream.extent(span)) {
+                scanner.scan(written, false, &mut node.mentions);
+            }
         }
     }
 
@@ -274,19 +285,19 @@ impl<'a> Nodes<'a> {
     /// How a node, or the record that it is a member of, uses its names.
     pub fn usage(&self, node: usize) -> &Usage {
         let node = &self.list[self.list[node].owner.unwrap_or(node)];
-        let is_type = |name: Symbol| {
-            let text = self.text(name);
-            let is_declared =
-                self.named.all(name).first().is_some_and(|&node| {
-                    matches!(self.kind(node), ItemKind::Record | ItemKind::Alias)
-                });
-            (is_declared && !self.model.stream.values.has(name))
-                || text == "T"
-                || text.ends_with("_t")
-                || types::named(text).is_some()
-        };
+        let is_type =
+            |name: Symbol| *self.is_type[name as usize].get_or_init(|| self.names_type(name));
         node.usage
             .get_or_init(|| Usage::of(self.model.stream.slice(node.item.span), is_type))
+    }
+
+    fn names_type(&self, name: Symbol) -> bool {
+        let text = self.text(name);
+        let is_type = |&node: &usize| matches!(self.kind(node), ItemKind::Record | ItemKind::Alias);
+        (self.named.all(name).first().is_some_and(is_type) && !self.model.stream.values.has(name))
+            || text == "T"
+            || text.ends_with("_t")
+            || types::named(text).is_some()
     }
 
     /// Whether it only adds to a declaration elsewhere: a forward declaration, a specialisation of

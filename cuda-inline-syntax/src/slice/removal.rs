@@ -150,8 +150,7 @@ impl<'a> Removal<'a> {
             if texts.iter().any(|other| other.1 != text) {
                 text = format!("__CUDA_INLINE_CALL_{number}");
                 for (reading, expansion) in texts {
-                    let guard = readings[*reading].targets.guard();
-                    let condition = guard.map_or("1".into(), |guard| guard.condition);
+                    let condition = readings[*reading].condition();
                     let _ = writeln!(
                         definitions,
                         "#if {condition}\n#define {text} {expansion}\n#endif"

@@ -2,7 +2,6 @@
 
 use crate::preprocess::Findings;
 use crate::source::Sources;
-use crate::symbol::sym;
 use crate::token::{Offset, Token};
 
 /// A branch that no reading took.
@@ -12,17 +11,17 @@ pub struct Branch<'a> {
 }
 
 /// The outermost branches that no reading took, but that a run-time define may.
-pub fn branches<'a>(sources: &'a Sources, findings: &Findings) -> Vec<Branch<'a>> {
+pub fn branches<'a>(
+    sources: &'a Sources,
+    is_reachable: &[bool],
+    findings: &Findings,
+) -> Vec<Branch<'a>> {
     let mut branches = Vec::new();
-    for file in sources
-        .files
-        .iter()
-        .filter(|_| !findings.tunable.is_empty())
-    {
+    let files = sources.files.iter().zip(is_reachable);
+    for (file, _) in files.filter(|it| *it.1 && !findings.tunable.is_empty()) {
         let mut skipped_to = 0;
         for branch in file
-            .directives
-            .iter()
+            .live_directives()
             .filter(|it| it.opens_branch() && !it.was_taken)
         {
             if branch.tokens.start < skipped_to {
@@ -30,12 +29,10 @@ pub fn branches<'a>(sources: &'a Sources, findings: &Findings) -> Vec<Branch<'a>
             }
             let end = file.directives.get(branch.branch_end);
             skipped_to = end.map_or(file.tokens.len(), |end| end.tokens.start);
-            if !matches!(branch.operands(&file.tokens), [only] if only.symbol == sym::ZERO) {
-                branches.push(Branch {
-                    start: branch.extent.start,
-                    tokens: &file.tokens[branch.tokens.end..skipped_to],
-                });
-            }
+            branches.push(Branch {
+                start: branch.extent.start,
+                tokens: &file.tokens[branch.tokens.end..skipped_to],
+            });
         }
     }
     branches

@@ -20,6 +20,8 @@ pub struct Directive {
     pub has_effects: bool,
     /// For one that opens a branch, whether some reading took it.
     pub was_taken: bool,
+    /// For one that opens a branch, whether no target and no `define` can take it.
+    pub is_ruled_out: bool,
     /// For an `#include`, what it names, once that is known.
     pub header: Option<Header>,
 }
@@ -33,6 +35,7 @@ impl Directive {
             branch_end,
             has_effects: true,
             was_taken: false,
+            is_ruled_out: false,
             header: None,
         }
     }
@@ -40,6 +43,11 @@ impl Directive {
     /// The tokens after its name.
     pub fn operands<'a>(&self, tokens: &'a [Token]) -> &'a [Token] {
         &tokens[self.tokens.end.min(self.tokens.start + 2)..self.tokens.end]
+    }
+
+    /// Whether it opens a branch that is never compiled.
+    pub fn is_dead(&self) -> bool {
+        self.is_ruled_out && !self.was_taken
     }
 
     pub fn opens_branch(&self) -> bool {

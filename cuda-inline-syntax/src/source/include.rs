@@ -21,6 +21,15 @@ pub enum Header {
     Unusable(String),
 }
 
+impl Header {
+    pub fn local(&self) -> Option<usize> {
+        match self {
+            Header::Local(file) => Some(*file),
+            _ => None,
+        }
+    }
+}
+
 /// The name at the start of `text`, with its quotes or angle brackets.
 pub fn header_name(text: &str) -> Option<&str> {
     let closer = match text.as_bytes().first()? {
@@ -139,6 +148,10 @@ impl Sources {
                 Header::Local,
             );
         }
+        // CUDA 13 keeps libcu++ and CUB in this folder, and has that on the path too.
+        let name = name
+            .strip_prefix("cccl/")
+            .map_or(name.clone(), String::from);
         if headers::is_device_header(&name) {
             return Header::Device(name);
         }

@@ -60,6 +60,37 @@ impl SourceFile {
         &rest[..rest.partition_point(|token| token.start < range.end)]
     }
 
+    /// The runs of tokens written in `range`, less the branches that are never compiled.
+    pub fn live_tokens_in(&self, range: &Range<Offset>) -> Vec<&[Token]> {
+        let mut runs = Vec::new();
+        let mut start = range.start;
+        for branch in self.directives_in(range).iter().filter(|it| it.is_dead()) {
+            if branch.extent.start >= start {
+                runs.push(self.tokens_in(&(start..branch.extent.start)));
+                start = self.end_of(branch);
+            }
+        }
+        runs.push(self.tokens_in(&(start..range.end)));
+        runs
+    }
+
+    /// Where the branch that a directive opens ends.
+    fn end_of(&self, branch: &Directive) -> Offset {
+        let end = self.directives.get(branch.branch_end);
+        end.map_or(self.end(), |it| it.extent.start)
+    }
+
+    /// The directives outside the branches that are never compiled.
+    pub fn live_directives(&self) -> impl Iterator<Item = &Directive> {
+        let mut dead_until = 0;
+        self.directives.iter().filter(move |directive| {
+            if directive.is_dead() {
+                dead_until = dead_until.max(self.end_of(directive));
+            }
+            directive.extent.start >= dead_until
+        })
+    }
+
     pub fn directives_in(&self, range: &Range<Offset>) -> &[Directive] {
         let all = &self.directives;
         let rest = &all[all.partition_point(|it| it.extent.start < range.start)..];
@@ -114,6 +145,19 @@ impl Sources {
             let defines = file.directives.iter().filter(|it| it.name == sym::DEFINE);
             defines.map(|directive| directive.operands(&file.tokens))
         })
+    }
+
+    /// For each file, whether some compile can include it. `named` are those that a macro names.
+    pub fn reachable(&self, named: impl Iterator<Item = usize>) -> Vec<bool> {
+        let mut is_reached = vec![false; self.files.len()];
+        let mut pending = Vec::from_iter(named.chain([0]));
+        while let Some(file) = pending.pop() {
+            if !std::mem::replace(&mut is_reached[file], true) {
+                let headers = self.files[file].live_directives();
+                pending.extend(headers.filter_map(|it| it.header.as_ref()?.local()));
+            }
+        }
+        is_reached
     }
 
     fn add(&mut self, path: Option<PathBuf>, text: &str) {

@@ -95,6 +95,18 @@ impl Targets {
         *ALL
     }
 
+    /// Those that a block for `archs` can be compiled for: all, if there are none.
+    pub fn serving(archs: &[Arch]) -> Targets {
+        let serves = |wanted: &Arch, arch: Arch| match wanted.is_portable() {
+            true => arch.is_portable() && arch.number() >= wanted.number(),
+            false => arch == *wanted,
+        };
+        Targets::all().and(Targets::matching(false, |target| {
+            let (arch, _) = ARCHITECTURES[target.architecture];
+            archs.is_empty() || archs.iter().any(|it| serves(it, arch))
+        }))
+    }
+
     /// The targets that pass `test`, which is tried under one toolkit only unless `by_toolkit`.
     pub fn matching(by_toolkit: bool, mut test: impl FnMut(Target) -> bool) -> Targets {
         let mut under = |version| {

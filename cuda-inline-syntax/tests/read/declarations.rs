@@ -26,12 +26,12 @@ fn parameters_in_every_spelling() {
         signatures(&unit),
         [
             "scalars(unsigned int, unsigned long long, signed char, short, bool)",
-            "pointers(float const*, float*, ::__cuda_inline::array<int, 4> const*, float* const*, void const volatile*)",
+            "pointers(float const*, float*, ::__cuda_inline::__array<int, 4> const*, float* const*, void const volatile*)",
             "nothing()",
             "later_still(::int4)",
             &format!("trailing({size}, unsigned char*, {UINT64}, {INT64})"),
             "later(int)",
-            "callback(::__cuda_inline::identity<float(float, int)>*, ::__cuda_inline::array<::__cuda_inline::array<int, 3>, 2>*)",
+            "callback(::__cuda_inline::__identity<float(float, int)>*, ::__cuda_inline::__array<::__cuda_inline::__array<int, 3>, 2>*)",
         ]
     );
     assert_eq!(unit.kernels[0].parameters[0].name, None);
@@ -234,14 +234,6 @@ fn a_record_that_cannot_cross_says_why() {
         (
             "struct S { int& r; };",
             "in the field `r`, it is a reference",
-        ),
-        (
-            "struct S { __device__ S(const S&); };",
-            "not trivially copyable",
-        ),
-        (
-            "struct B { __device__ ~B(); }; struct S : B {};",
-            "`B` is not trivially copyable",
         ),
         (
             "struct S { cublasHandle_t h; };",

@@ -86,7 +86,7 @@ fn host_code_is_passed_over() {
             "fill_int(int*)",
             "fill_float(float*)",
             "scale(int, ::Scale, ::float2*)",
-            "after(::__cuda_inline::array<char, 3>*, ::__half)"
+            "after(::__cuda_inline::__array<char, 3>*, ::__half)"
         ]
     );
     let file = &unit.files[1];

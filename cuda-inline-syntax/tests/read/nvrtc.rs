@@ -11,10 +11,10 @@ const PRELUDE: &str = "
 #define CUDA_VERSION (__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10)
 #endif
 namespace __cuda_inline {
-template <class T> using identity = T;
-template <class T, size_t N> using array = T[N];
-template <class, class> constexpr bool same = false;
-template <class T> constexpr bool same<T, T> = true;
+template <class T> using __identity = T;
+template <class T, size_t N> using __array = T[N];
+template <class, class> constexpr bool __same = false;
+template <class T> constexpr bool __same<T, T> = true;
 }
 ";
 
@@ -110,7 +110,7 @@ pub fn layout_assertions(unit: &Unit, ty: &Type) -> String {
             "static_assert((size_t)__INTADDR__(&(({name}*)0)->{member}) == {offset});"
         )
         .unwrap();
-        writeln!(text, "static_assert(__cuda_inline::same<decltype((({name}*)0)->{member}) const, {spelled} const>);").unwrap();
+        writeln!(text, "static_assert(__cuda_inline::__same<decltype((({name}*)0)->{member}) const, {spelled} const>);").unwrap();
     }
     text
 }

@@ -66,7 +66,7 @@ fn optional_parts_follow_the_variadic_argument() {
     );
     assert_eq!(
         signatures(&unit),
-        ["a(int)", "b(int, ::__cuda_inline::array<char, 2>*)"]
+        ["a(int)", "b(int, ::__cuda_inline::__array<char, 2>*)"]
     );
 }
 

@@ -169,7 +169,7 @@ fn one_of_many_specialisations_is_found() {
     ));
     assert_eq!(
         signatures(&unit),
-        ["k(::__cuda_inline::array<char, 37>*, int, double)"]
+        ["k(::__cuda_inline::__array<char, 37>*, int, double)"]
     );
     confirm(&unit);
 }

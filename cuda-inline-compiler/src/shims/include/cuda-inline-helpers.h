@@ -17,8 +17,4 @@ __device__ constexpr typename __power<const volatile __object_t<__Base>, __T>::_
 // The result of `isnan` and its kin. A library's overload may give a vector.
 template <class __T> __device__ constexpr __T __truth(__T __given) { return __given; }
 __device__ constexpr bool __truth(int __given) { return __given != 0; }
-
-template <class = void> __device__ unsigned long __swap_bytes(unsigned long long __bits) {
-    return (unsigned long long)__byte_perm(__bits, 0, 0x0123) << 32 | __byte_perm(__bits >> 32, 0, 0x0123);
-}
 }

@@ -75,6 +75,13 @@ impl<B: Buffer> TensorMap<B> {
         self.buffer
     }
 
+    /// Its bytes, for a `CUtensorMap` that is a field of a struct. Like a [`Ptr`](crate::Ptr) they
+    /// borrow nothing, so pass the struct in a [`Holding`](crate::Holding).
+    pub fn bytes(&self) -> [u8; 128] {
+        let words = self.encoded.0.opaque;
+        std::array::from_fn(|at| words[at / 8].to_ne_bytes()[at % 8])
+    }
+
     pub(crate) fn lower_read(&self) -> Lowered<'_> {
         Lowered::read(&self.buffer).passing(Lowered::value(&self.encoded).passed)
     }

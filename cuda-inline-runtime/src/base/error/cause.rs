@@ -43,11 +43,16 @@ causes! {
     Compile {
         CompiledOut(arch: Arch, guard: &'a Option<String>) =>
             "it is compiled out for {arch}: it needs `{}`", guard.as_deref().unwrap_or_default();
+        Gap(reason: &'a str) => "it needs what NVRTC lacks: {reason}";
         OtherArch(archs: &'a [Arch], wanted: Arch) =>
             "its `#![arch]` is {}, which does not run on {wanted}", list(archs);
     }
     // Modules and their variables.
     Invalid {
+        BytesSize(number: usize, name: &'a str, size: usize, given: usize, is_empty: bool) =>
+            "its parameter {number}{} takes {size} bytes, but the argument has {given}; pass {}",
+            if name.is_empty() { String::new() } else { format!(", `{name}`,") },
+            if is_empty { "`()`, since it holds no data" } else { "`Bytes` of a value with its layout" };
         NulInOutput => "the compiler's output holds a NUL";
         VariableSize(name: &'a str, device: usize, rust: usize) =>
             "`{name}` takes {device} bytes on the device, but {rust} in Rust";

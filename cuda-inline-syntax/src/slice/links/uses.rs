@@ -127,7 +127,16 @@ impl Linker<'_> {
             _ => is_addition && self.doubts.is_certain(node),
         };
         let may_stay = match item.kind {
-            ItemKind::HostFunction => !item.is_out_of_line,
+            // NVRTC refuses to see one that is marked, and a call of that name may mean another.
+            ItemKind::HostFunction => {
+                let is_marked = self
+                    .nodes
+                    .model
+                    .stream
+                    .find(item.span, &[sym::HOST])
+                    .is_some();
+                !item.is_out_of_line && !(is_marked && self.evidence.expects_host_code(node))
+            }
             ItemKind::HostVariable => !item.is_out_of_line && is_in_root && !self.is_dynamic(node),
             _ => true,
         };

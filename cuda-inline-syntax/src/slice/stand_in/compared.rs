@@ -49,6 +49,6 @@ impl Writer<'_> {
         let is_class = !is_member && !self.describe(ty.start, doubt).may_be_number;
         let number = super::number_of(&self.print(ty));
         (is_class && doubt.is_certain() && self.evidence.words.has_host_headers)
-            .then(|| Replacement::new(ty, format!("::__cuda_inline::dropped<{number}>")))
+            .then(|| Replacement::new(ty, format!("::__cuda_inline::__dropped<{number}>")))
     }
 }

@@ -120,7 +120,7 @@ impl Writer<'_> {
         if self.symbol(item.template.end) == sym::CONCEPT {
             let dropped = dropped.replace('>', ", __T>");
             return Some(format!(
-                "template <class __T, class...> concept {text} = {dropped}::value;"
+                "template <class __T, class...> concept {text} = {dropped}::__value;"
             ));
         }
         Some(match self.evidence.entity(self.node, name) {

@@ -4,8 +4,10 @@
 
 use cuda_inline_model::{Abi, std_names};
 
-use super::{HOST_VALUE, Replacement, Writer};
+use super::{HOST_VALUE, Replacement, Writer, number_of};
 use crate::model::{Definition, FieldDeclaration};
+use crate::parse::ItemKind;
+use crate::slice::node::Node;
 use crate::symbol::sym;
 use crate::token::Span;
 
@@ -17,6 +19,7 @@ impl Writer<'_> {
             let specialisations = record.specialisations.iter().map(|it| &it.1);
             record.definition.iter().chain(specialisations)
         });
+        let is_only_a_scope = self.is_only_a_scope();
         let mut changes = Vec::new();
         for Definition { fields, scope, .. } in definitions {
             let bases = model.scopes[*scope].bases.iter();
@@ -26,10 +29,76 @@ impl Writer<'_> {
                 let mut sharing = fields
                     .iter()
                     .filter(|it| it.typed.specifiers == field.typed.specifiers);
-                self.host_field(field, sharing.all(|it| self.is_indirect(it)), &mut changes);
+                let is_own_field =
+                    model.scopes[*scope].parent == Some(self.nodes.item(self.node).scope);
+                match self
+                    .unknown_field(field)
+                    .filter(|_| is_only_a_scope && is_own_field)
+                {
+                    Some(change) => changes.extend(change),
+                    None => {
+                        self.host_field(field, sharing.all(|it| self.is_indirect(it)), &mut changes)
+                    }
+                }
             }
         }
         changes
+    }
+
+    /// Whether it is a class that device code only looks into, for a nested type or a constant. Its
+    /// own layout then cannot matter.
+    fn is_only_a_scope(&self) -> bool {
+        let (nodes, item) = (self.nodes, self.nodes.item(self.node));
+        let declared = item
+            .data()
+            .filter(|it| it.declarators.is_empty() && item.kind == ItemKind::Record);
+        let Some(&name) = item.names.first().filter(|_| declared.is_some()) else {
+            return false;
+        };
+        let names_it_whole = |span: Span| {
+            (span.start..span.end)
+                .any(|at| self.symbol(at) == name && self.symbol(at + 1) != sym::SCOPE)
+        };
+        let may_need_layout = |user: usize| {
+            let Node {
+                item,
+                owner,
+                mentions,
+                ..
+            } = &nodes.list[user];
+            let is_generated = *owner == Some(self.node) && item.kind == ItemKind::Statement;
+            mentions.possible.contains(&name)
+                || (mentions.names.contains(&name) && !is_generated && names_it_whole(item.span))
+        };
+        !nodes.trailers.iter().any(|&it| names_it_whole(it))
+            && self
+                .kept
+                .matching(|it| it != self.node && may_need_layout(it))
+                .is_empty()
+    }
+
+    /// Gives a field of a type that we know nothing of a type that nothing can be done with.
+    fn unknown_field(&self, field: &FieldDeclaration) -> Option<Vec<Replacement>> {
+        let (specifiers, declarator) = (field.typed.specifiers, field.typed.declarator);
+        let is_definition = self
+            .nodes
+            .model
+            .stream
+            .contains(specifiers, sym::OPEN_BRACE);
+        self.gap(specifiers)
+            .filter(|_| !is_definition && field.width.is_none())?;
+        let ty = format!(
+            "::__cuda_inline::__absent<{}>",
+            number_of(&self.print(specifiers))
+        );
+        let initializer = Span::new(declarator.end, field.end);
+        let initializer = (!initializer.is_empty()).then(|| Replacement::new(initializer, ""));
+        Some(
+            [Replacement::new(specifiers, ty)]
+                .into_iter()
+                .chain(initializer)
+                .collect(),
+        )
     }
 
     fn is_indirect(&self, field: &FieldDeclaration) -> bool {
@@ -99,14 +168,14 @@ impl Writer<'_> {
         let words = match arguments[..] {
             [element] if name == "vector" && self.gap(element).is_none() => {
                 format!(
-                    "::__cuda_inline::vector_words<{} >::value",
+                    "::__cuda_inline::__vector_words<{} >::__value",
                     self.print(element)
                 )
             }
             _ => class.words.to_string(),
         };
         let text = format!(
-            "::__cuda_inline::host_class<{words}, {}>",
+            "::__cuda_inline::__host_class<{words}, {}>",
             class.is_copyable
         );
         Some(Replacement::new(Span::new(at, end), text))

@@ -143,7 +143,7 @@ impl Writer<'_> {
         if self.is_virtual(function) {
             // It must match the result of what it overrides, and that may be in any class.
             let name = self.nodes.model.text(function.name);
-            return has_gap.then(|| format!("::__cuda_inline::absent<{}>", number_of(name)));
+            return has_gap.then(|| format!("::__cuda_inline::__absent<{}>", number_of(name)));
         }
         let needs_body = match trailing {
             Some(trailing) => stream.contains(trailing, sym::AUTO),

@@ -26,7 +26,7 @@ use crate::token::{Span, print};
 pub const PRELUDE: &str = include_str!("prelude.cuh");
 
 /// A value of any type, which is no constant and is an error if a kernel computes it.
-const HOST_VALUE: &str = "::__cuda_inline::host_value()";
+const HOST_VALUE: &str = "::__cuda_inline::__host_value()";
 
 /// New text for a run of tokens, or to go before an empty one.
 #[derive(Clone, Debug)]
@@ -247,7 +247,7 @@ impl<'a> Writer<'a> {
     /// `dropped<N>`, where every declaration of a name gets the same number, so that they agree.
     fn dropped(&self, name: Symbol) -> String {
         format!(
-            "::__cuda_inline::dropped<{}>",
+            "::__cuda_inline::__dropped<{}>",
             number_of(self.nodes.text(name))
         )
     }

@@ -25,7 +25,7 @@ impl Writer<'_> {
             let (declared, default) = stream.split_default(whole);
             let Some(gap) = self.gap(declared).or_else(|| self.value_in(declared)) else {
                 let lost = default.filter(|&it| self.gap(it).is_some());
-                let unknown = |it| Replacement::new(it, "::__cuda_inline::absent_default()");
+                let unknown = |it| Replacement::new(it, "::__cuda_inline::__absent_default()");
                 parameters.changes.extend(lost.map(unknown));
                 continue;
             };
@@ -40,7 +40,7 @@ impl Writer<'_> {
                 false if default.is_none() && self.is_beyond_reach(gap) => return None,
                 false => self.absent(self.type_of(declared), gap),
             };
-            let default = default.map_or("", |_| " = ::__cuda_inline::absent_default()");
+            let default = default.map_or("", |_| " = ::__cuda_inline::__absent_default()");
             parameters
                 .changes
                 .push(Replacement::new(whole, ty + default));
@@ -101,9 +101,9 @@ impl Writer<'_> {
 
     pub(super) fn absent(&self, ty: Span, gap: Gap) -> String {
         let template = match gap.source {
-            MadeFrom::Nothing => "absent",
-            MadeFrom::Text => "absent_text",
-            MadeFrom::Callable => "absent_callable",
+            MadeFrom::Nothing => "__absent",
+            MadeFrom::Text => "__absent_text",
+            MadeFrom::Callable => "__absent_callable",
         };
         // A base and a derived class may qualify one type differently.
         let tokens = self.nodes.model.stream.slice(ty);
@@ -148,7 +148,7 @@ impl Writer<'_> {
     fn any_number(&self, declared: Span, parameters: &mut Parameters) -> String {
         let name = format!("__N{}", parameters.added.len());
         parameters.added.push(format!(
-            "class {name} = int, ::__cuda_inline::if_number<{name}> = 0"
+            "class {name} = int, ::__cuda_inline::__if_number<{name}> = 0"
         ));
         let is_pointer = self
             .nodes
@@ -188,7 +188,7 @@ impl Writer<'_> {
         let mut all: Vec<String> = own.chain(parameters.added.drain(..)).collect();
         let whole = self.print(self.nodes.item(self.node).span);
         all.push(format!(
-            "::__cuda_inline::absent<{}>* = nullptr",
+            "::__cuda_inline::__absent<{}>* = nullptr",
             number_of(&whole)
         ));
 

@@ -1,0 +1,1 @@
+__device__ int stages() { return 1; }
