@@ -263,7 +263,7 @@ fn with_placeholders(unit: &Unit, expression: &str, template: &[TemplateParamete
 fn marked(file: &syntax::File, source: &Source) -> File {
     let whole = file.path.as_ref().map(|path| LineMark {
         at: 1,
-        path: path.display().to_string(),
+        path: crate::remap::remapped(path),
         line: 1,
     });
     File {

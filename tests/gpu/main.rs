@@ -9,6 +9,7 @@ mod arguments;
 mod conformance;
 mod cudarc;
 mod decode_loop;
+mod embedded;
 mod forward_pass;
 mod graphs;
 mod headers;

@@ -38,7 +38,9 @@ mod process {
             let cache = tempfile::tempdir().unwrap();
             let mut child = Command::new(env::current_exe().unwrap());
             child.args(["--exact", thread::current().name().unwrap()]);
-            child.env(CHILD, "1").env("CUDA_INLINE_CACHE_DIR", cache.path());
+            child
+                .env(CHILD, "1")
+                .env("CUDA_INLINE_CACHE_DIR", cache.path());
             let output = child.output().unwrap();
             assert!(output.status.success(), "{output:?}");
         }
@@ -48,7 +50,8 @@ mod process {
     fn main_can_return_while_other_threads_compile() {
         in_children(10, || {
             for thread in 0..4 {
-                let source = move |n: u64| format!("__global__ void k(int* y) {{ *y = {thread} + {n}; }}");
+                let source =
+                    move |n: u64| format!("__global__ void k(int* y) {{ *y = {thread} + {n}; }}");
                 let compile = move |n| Program::new(source(n)).kernel("k")?.compile("sm_90");
                 thread::spawn(move || (0..).try_for_each(|n| compile(n).map(drop)));
             }
@@ -73,7 +76,10 @@ mod process {
                 process::exit(compile().is_err().into());
             }
             // SAFETY: `status` is writable.
-            assert_eq!((unsafe { waitpid(child, &mut status, 0) }, status), (child, 0));
+            assert_eq!(
+                (unsafe { waitpid(child, &mut status, 0) }, status),
+                (child, 0)
+            );
             parents.join().unwrap().unwrap();
         });
     }
@@ -86,7 +92,9 @@ mod process {
             __global__ void counted(int* y) { *y = count++ + cuda::std::is_void<int>::value; }
         }
         in_children(1, || {
-            let program = Program::new("#include <cuda/std/utility>\n__global__ void k(cuda::std::pair<int, int>*) {}");
+            let program = Program::new(
+                "#include <cuda/std/utility>\n__global__ void k(cuda::std::pair<int, int>*) {}",
+            );
             let kernel = program.kernel("k").unwrap();
             fork_during(|| kernel.compile("sm_90").map(drop));
             fork_during(|| counted().emulate(crate::one(), (&mut [0][..],)));

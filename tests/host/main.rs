@@ -15,6 +15,7 @@ mod driver;
 mod emulating;
 mod emulator_reports;
 mod files;
+mod first_launch;
 mod lints;
 mod maps;
 mod mistakes;

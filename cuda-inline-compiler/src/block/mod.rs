@@ -12,5 +12,5 @@ mod request;
 
 pub use answer::{Subject, Symbol, Symbols, Unseen, signature_seen};
 pub use dropped::dropped_notes;
-pub use embedded::Embedded;
+pub use embedded::{Embedded, group_size, joins_groups};
 pub use holdings::{Clash, Holdings};

@@ -35,10 +35,6 @@ pub(super) fn write(survey: &Survey, dialect: &Dialect, flags: &str) -> String {
         macros += "#include <cuda-inline-builtins.h>\n";
     }
     macros.extend(stand_ins.iter().map(define));
-    if dialect.standard() < Standard::Cpp17 {
-        // nvcc has headers that do without libcu++ where NVRTC's bring it in, cuRAND's among them.
-        macros += "#define CCCL_IGNORE_DEPRECATED_CPP_DIALECT\n";
-    }
     let helpers = include_str!("../shims/include/cuda-inline-helpers.h");
     [
         helpers,
@@ -53,15 +49,20 @@ pub(super) fn write(survey: &Survey, dialect: &Dialect, flags: &str) -> String {
     .concat()
 }
 
-/// What our stand-ins for the standard headers rely on. It may be read twice.
+/// What the toolkit's headers and our stand-ins rely on. It may be read twice.
 pub(super) fn before_headers(dialect: &Dialect) -> String {
     let int64 = dialect.abi.int64_type();
     let strict = match dialect.requested_standard {
         Some(_) => "#define __CUDA_INLINE_STRICT\n",
         None => "",
     };
+    // nvcc has headers that do without libcu++ where NVRTC's bring it in, cuRAND's among them.
+    let old = match dialect.standard() < Standard::Cpp17 {
+        true => "#define CCCL_IGNORE_DEPRECATED_CPP_DIALECT\n",
+        false => "",
+    };
     format!(
-        "{strict}namespace __cuda_inline {{\n\
+        "{strict}{old}namespace __cuda_inline {{\n\
          typedef {int64} __int64_t; typedef unsigned {int64} __uint64_t;\n}}\n"
     )
 }

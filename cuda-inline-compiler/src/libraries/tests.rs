@@ -30,6 +30,7 @@ fn start(source: &str, flags: &[&str], own: &str) -> Option<[u8; 32]> {
 fn a_library_that_the_text_cannot_notice_is_left_out() {
     for text in [
         "int f(uint32_t half) { return INT_MAX - half; } // cub::",
+        "namespace blocks = cub; int x;",
         "#define SUM cub::Sum\n#define CUB_CHECK(x) x\nint x;",
         "#if __CUDA_ARCH__ > 700 && !defined(TILE)\nint x;\n#endif",
         "#include <cuda_bf16.h>\n__half f(float x) { return __float2half(x); }",
@@ -45,6 +46,7 @@ fn a_library_that_the_text_cannot_notice_is_left_out() {
 fn a_library_that_the_text_may_notice_stays() {
     for text in [
         "using namespace cub;",
+        "namespace blocks = cub; blocks::NullType x;",
         "cuda::std::size_t x;",
         "#define A B\n#define B CUB_VERSION\nint x = A;",
         "#define JOIN(a, b) a##b\n#define VERSION CUB_VERSION\nint x = JOIN(VER, SION);",

@@ -92,6 +92,28 @@ impl<'a> Unit<'a> {
         own.iter().any(|it| it.name.starts_with(folder))
     }
 
+    /// The tokens of each `namespace cg = cooperative_groups;` whose new name nothing else has.
+    pub fn idle_aliases(&self, file: &Text<'a>) -> Vec<Range<usize>> {
+        let is_alias = |&(at, word): &(usize, &str)| {
+            word == "namespace"
+                && file.directive(at).is_none()
+                && (file.after(at, 2), file.after(at, 4)) == ("=", ";")
+        };
+        let is_idle = |at: &usize| {
+            let name = file.at(at + 1);
+            let mentions = self
+                .files
+                .iter()
+                .flat_map(Text::words)
+                .filter(|it| it.1 == name);
+            mentions.count() == 1
+                && !self.bodies.values().flatten().any(|it| *it == name)
+                && !self.names.iter().any(|it| it.contains(name))
+        };
+        let starts = file.words().filter(is_alias).map(|it| it.0).filter(is_idle);
+        starts.map(|at| at..at + 5).collect()
+    }
+
     pub fn defines(&self, name: &str) -> bool {
         self.bodies.contains_key(name)
     }

@@ -78,22 +78,39 @@ fn provides(leading: &Leading, header: &str) -> bool {
         .any(|it| leading.headers.contains(it))
 }
 
-/// `file` with its includes of these libraries replaced, and all else on its line.
+/// `file` without its includes of these libraries and its aliases for them, and all else in place.
 pub(super) fn without<'a>(unit: &Unit<'a>, file: &Text<'a>, unused: &[Library]) -> String {
-    let (mut text, mut copied) = (String::new(), 0);
-    for directive in file.directives() {
-        if let Some(Included::Library(library, name)) = unit.included(file, &directive)
-            && unused.contains(&library)
-        {
-            let start = file.tokens[directive.start].bytes.start;
-            let end = file.tokens[directive.end - 1].bytes.end;
-            text += &file.source[copied..start];
-            if headers::brings(name, "stdint.h") {
-                text += "#include <stdint.h>";
-            }
-            text.extend(file.source[start..end].matches('\n'));
-            copied = end;
+    let replacement = |directive| match unit.included(file, &directive)? {
+        Included::Library(library, name) if unused.contains(&library) => {
+            let has_integers = headers::brings(name, "stdint.h");
+            Some((
+                directive,
+                if has_integers {
+                    "#include <stdint.h>"
+                } else {
+                    ""
+                },
+            ))
         }
+        _ => None,
+    };
+    let mut edits = Vec::from_iter(file.directives().filter_map(replacement));
+    edits.extend(unit.idle_aliases(file).into_iter().map(|it| (it, "")));
+    edits.sort_by_key(|it| it.0.start);
+
+    let (mut text, mut copied) = (String::new(), 0);
+    for (tokens, replacement) in edits {
+        let bytes = file.tokens[tokens.start].bytes.start..file.tokens[tokens.end - 1].bytes.end;
+        text.extend([
+            &file.source[copied.min(bytes.start)..bytes.start],
+            replacement,
+        ]);
+        copied = bytes.end;
+        text.extend(
+            file.source[bytes]
+                .chars()
+                .map(|it| if it == '\n' { it } else { ' ' }),
+        );
     }
     text + &file.source[copied..]
 }

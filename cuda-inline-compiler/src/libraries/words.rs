@@ -17,7 +17,11 @@ impl<'a> Words<'a> {
         let (mut seen, mut tested, mut set) = (Vec::new(), Vec::new(), Vec::new());
         for (index, file) in unit.files.iter().enumerate() {
             let start = if index == 0 { unit.user_start } else { 0 };
-            let is_read = |at: usize| matches!(file.directive_name(at), "" | "pragma");
+            let idle = unit.idle_aliases(file);
+            let is_read = |at: usize| {
+                matches!(file.directive_name(at), "" | "pragma")
+                    && !idle.iter().any(|it| it.contains(&at))
+            };
             seen.extend(
                 file.words()
                     .filter(|it| it.0 >= start && is_read(it.0))

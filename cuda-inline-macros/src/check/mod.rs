@@ -3,12 +3,12 @@
 mod gap;
 mod hint;
 mod relay;
+mod side_by_side;
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use cuda_inline_compiler::block::Embedded;
-use cuda_inline_compiler::{Arch, Diagnostic, Error, Goal, Request, Toolkit};
+use cuda_inline_compiler::{Arch, Diagnostic, Error, Goal, Request};
 use cuda_inline_model::block::{Block, Plan};
 use proc_macro2::Span;
 use relay::Relay;
@@ -41,6 +41,11 @@ impl Compiler<'_> {
             return;
         }
         plan.is_check = true;
+        let requests = self
+            .archs()
+            .into_iter()
+            .map(|it| self.request(block, &plan, it.0));
+        side_by_side::compile_ahead(&Vec::from_iter(requests));
         let mut said = HashSet::new();
         for (arch, named) in self.archs() {
             let is_example = named.is_none() && arch != default_arch();
@@ -92,13 +97,7 @@ impl Compiler<'_> {
         plan: &Plan,
         arch: Arch,
     ) -> Result<(Vec<Diagnostic>, Goal), Error> {
-        let bytes: usize = block.files.iter().map(|file| file.text.len()).sum();
-        let is_small =
-            self.source.unit.kernels.len() <= MOST_KERNELS_COMPILED && bytes <= MOST_BYTES_COMPILED;
-        let mut request = Request::of(block, plan, arch);
-        if !is_small && !request.device_runtime && request.libraries.is_empty() {
-            request.goal = Goal::Syntax;
-        }
+        let request = self.request(block, plan, arch);
         match environment::cache().fetch(&request, None) {
             Ok((artifact, _)) => Ok((artifact.warnings(), request.goal)),
             Err(Error::Failed { diagnostics, .. }) => Ok((diagnostics, request.goal)),
@@ -106,16 +105,30 @@ impl Compiler<'_> {
         }
     }
 
-    /// The encoded [`Embedded`]s that the settings and the environment ask for.
+    fn request(&self, block: &Block, plan: &Plan, arch: Arch) -> Request {
+        let bytes: usize = block.files.iter().map(|file| file.text.len()).sum();
+        let is_small =
+            self.source.unit.kernels.len() <= MOST_KERNELS_COMPILED && bytes <= MOST_BYTES_COMPILED;
+        let mut request = Request::of(block, plan, arch);
+        if !is_small && !request.device_runtime && request.libraries.is_empty() {
+            request.goal = Goal::Syntax;
+        }
+        request
+    }
+
+    /// The encoded `Embedded`s that the settings and the environment ask for.
     pub fn embed(&self, block: &mut Block, report: &mut Report) -> Vec<Vec<u8>> {
         let plan = block.plan_whole();
         let is_empty = plan.entries.is_empty() && plan.variables.is_empty();
+        let (archs, spans): (Vec<_>, Vec<_>) =
+            self.archs_to_embed(block, report).into_iter().unzip();
         let mut embedded = Vec::new();
-        for (arch, span) in self.archs_to_embed(block, report) {
-            if is_empty || !may_compile(report) {
-                break;
-            }
-            match compile_to_embed(&Request::of(block, &plan, arch)) {
+        if is_empty || archs.is_empty() || !may_compile(report) {
+            return embedded;
+        }
+        let results = side_by_side::embed(block, &archs);
+        for ((arch, span), result) in archs.into_iter().zip(spans).zip(results) {
+            match result {
                 Ok(bytes) => embedded.push(bytes),
                 // Every embedded module must hold the same kernels, so they are all made again.
                 Err(Error::Failed { diagnostics, .. })
@@ -124,7 +137,8 @@ impl Compiler<'_> {
                     return self.embed(block, report);
                 }
                 Err(why) => {
-                    report.error(span, format!("cannot embed the kernels for {arch}: {why}"))
+                    report.error(span, format!("cannot embed the kernels for {arch}: {why}"));
+                    break;
                 }
             }
         }
@@ -166,12 +180,6 @@ impl Compiler<'_> {
 
 fn may_compile(report: &Report) -> bool {
     !report.has_errors() && !environment::is_docs_rs() && !environment::is_rust_analyzer()
-}
-
-fn compile_to_embed(request: &Request) -> Result<Vec<u8>, Error> {
-    let (artifact, _) = environment::cache().fetch(request, None)?;
-    let toolkit = Toolkit::choose(request.arch, None)?.version();
-    Ok(Embedded::encode(request.arch, toolkit.major, &artifact))
 }
 
 /// A block for any GPU is checked for this one: every CUDA 12 knows it, and it has nearly every

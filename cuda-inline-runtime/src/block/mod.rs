@@ -13,6 +13,7 @@ mod variable;
 use std::sync::{Arc, OnceLock};
 
 use constants::Constants;
+use cuda_inline_compiler::block::joins_groups;
 use cuda_inline_compiler::{Cache, Request};
 use cuda_inline_model::block::{Block, Define, Entry};
 pub(crate) use defines::{Defines, Setting};
@@ -29,8 +30,8 @@ pub struct BlockState {
     embedded: &'static [&'static [u8]],
     pub(crate) source_hash: [u8; 32],
     description: OnceLock<Block>,
-    /// The embedded or shared module for each GPU that has been run on.
-    shared: List<Purpose, Arc<Module>>,
+    /// For each GPU that has been run on, the shared module or the embedded ones, by number.
+    shared: List<(Purpose, usize), Arc<Module>>,
     holders: Holders,
     pub(crate) constants: Constants,
 }
@@ -82,7 +83,7 @@ impl BlockState {
 
         if is_known_at_build && (block.is_shared(kernel) || self.embedded_for(purpose).is_some()) {
             let must_share = kernel.reaches.mutable_state || !block.libraries.is_empty();
-            match self.shared_module(purpose).map(find) {
+            match self.module_known_at_build(&entry, purpose).map(find) {
                 Ok(Some(found)) => return Ok(found),
                 Ok(None) if kernel.reaches.mutable_state => return Err(compiled_out()),
                 Err(error) if must_share => return Err(error),
@@ -108,11 +109,7 @@ impl BlockState {
     /// Whether `entry` would be compiled alone, and loses nothing by having company.
     pub(crate) fn can_group(&self, entry: &Entry, purpose: Purpose) -> bool {
         let block = self.description();
-        let kernel = &block.kernels[entry.kernel];
-        // The device runtime would make the others relocatable, and a module has one fault record.
-        let stands_apart =
-            block.is_shared(kernel) || kernel.reaches.device_runtime || block.checks_bounds;
-        !stands_apart && self.embedded_for(purpose).is_none()
+        joins_groups(block, &block.kernels[entry.kernel]) && self.embedded_for(purpose).is_none()
     }
 
     /// Whether the cache has a module for `entry` alone.

@@ -6,7 +6,7 @@ use cuda_inline_compiler::block::{
     Embedded, Holdings, Subject, Symbols, dropped_notes, signature_seen,
 };
 use cuda_inline_compiler::{self as compiler, Arch, Artifact, Goal, Request, report};
-use cuda_inline_model::block::{Block, Plan};
+use cuda_inline_model::block::{Block, Entry, Plan};
 
 use super::BlockState;
 use crate::base::Cause;
@@ -17,15 +17,32 @@ use crate::{Error, Origin, Result};
 impl BlockState {
     /// The module that holds the block's mutable variables.
     pub(crate) fn shared_module(&self, purpose: Purpose) -> Result<Arc<Module>> {
+        self.numbered_module(0, purpose)
+    }
+
+    /// The embedded module that holds `entry`, or else the shared one.
+    pub(super) fn module_known_at_build(
+        &self,
+        entry: &Entry,
+        purpose: Purpose,
+    ) -> Result<Arc<Module>> {
+        let embedded = self.embedded_for(purpose);
+        let number = embedded.map_or(0, |it| it.module_of(self.description(), entry));
+        self.numbered_module(number, purpose)
+    }
+
+    fn numbered_module(&self, number: usize, purpose: Purpose) -> Result<Arc<Module>> {
         let make = || match self.embedded_for(purpose) {
-            Some(embedded) => self.open(embedded, purpose),
+            Some(embedded) => self.open(embedded, number, purpose),
             None => self.fetch(self.description().plan_shared(), purpose),
         };
         // A module that will not run holds no state, and `compile` should report the cache.
         if !purpose.runs() {
             return make();
         }
-        self.shared.get_or_try_make(purpose, make).cloned()
+        self.shared
+            .get_or_try_make((purpose, number), make)
+            .cloned()
     }
 
     pub(super) fn embedded_for(&self, purpose: Purpose) -> Option<Embedded<'static>> {
@@ -40,11 +57,12 @@ impl BlockState {
             .max_by_key(|embedded| (embedded.arch.number(), !embedded.arch.is_portable()))
     }
 
-    fn open(&self, embedded: Embedded<'_>, purpose: Purpose) -> Result<Arc<Module>> {
+    fn open(&self, embedded: Embedded<'_>, number: usize, purpose: Purpose) -> Result<Arc<Module>> {
         let block = self.description();
         let arch = embedded.arch;
-        let artifact = embedded.artifact().expect("the macro encoded it");
-        let plan = block.plan_whole();
+        let (plan, artifact) = embedded
+            .module(block, number)
+            .expect("the macro encoded it");
         let label = &block.label;
         report::event(format_args!("{label}: using the embedded cubin for {arch}"));
         if std::env::var_os("CUDA_INLINE_DUMP_DIR").is_some() {

@@ -60,7 +60,7 @@ impl Kernel {
             return Ok(());
         }
         let compile = || self.compiled(block.emulated_purpose());
-        let compiled = self.emulated.get_or_try_init(compile)?;
+        let compiled = self.emulated.get_or_try_make((), compile)?;
         let module = &compiled.module;
         let decoded = module.emulated()?;
         let launch = describe_launch(compiled, grid)?;

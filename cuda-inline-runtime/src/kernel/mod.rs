@@ -42,7 +42,7 @@ pub struct Kernel {
     /// By one further `define`.
     variants: List<Setting, Kernel>,
     #[cfg(feature = "emulator")]
-    pub(crate) emulated: once_cell::sync::OnceCell<Compiled>,
+    pub(crate) emulated: List<(), Compiled>,
 }
 
 /// Where a kernel's C++ is.
@@ -59,7 +59,7 @@ impl Kernel {
             functions: List::new(),
             variants: List::new(),
             #[cfg(feature = "emulator")]
-            emulated: Default::default(),
+            emulated: List::new(),
         }
     }
 

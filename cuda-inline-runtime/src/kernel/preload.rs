@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use std::ptr;
 use std::sync::Arc;
 
+use cuda_inline_compiler::block::group_size;
 use cuda_inline_compiler::on_every_core;
 use cuda_inline_model::block::Entry;
 use cudarc::driver::CudaContext;
@@ -15,11 +16,6 @@ use super::{Definition, Kernel};
 use crate::block::{BlockState, Defines};
 use crate::module::Purpose;
 use crate::{Compiled, Result};
-
-/// A group is cached as one, so its size must not depend on this machine's cores. These leave
-/// enough groups to share out the work of heavy kernels.
-const FEWEST_GROUPS: usize = 16;
-const LARGEST_GROUP: usize = 16;
 
 /// Compiles and loads many kernels, on every core: `preload_all(&context, &[&a(), &b()])`.
 ///
@@ -99,7 +95,7 @@ impl Group<'_> {
     }
 
     fn split(&self) -> impl Iterator<Item = Self> {
-        let size = (self.members.len() / FEWEST_GROUPS).clamp(1, LARGEST_GROUP);
+        let size = group_size(self.members.len());
         let parts = self.members.chunks(size).filter(|it| it.len() > 1);
         parts.map(|members| Group {
             members: members.to_vec(),

@@ -103,17 +103,20 @@ impl ProgramState {
 
     /// The kernel of this name, which is compiled if no module has it yet.
     pub fn find(&self, name: &str, purpose: Purpose) -> Result<Found> {
+        let found_in = |built: &Built| built.find(name).expect("it was just compiled");
+        // A module that will not run is not kept, so that `compile` reports the cache. Nor does it
+        // need the lock, which a forked child would find taken.
+        if purpose.driver.is_none() {
+            return Ok(found_in(&self.build_with(name, purpose)?));
+        }
         let mut modules = lock(&self.modules);
         let mut fitting = modules.iter().filter(|built| built.purpose == purpose);
         if let Some(found) = fitting.find_map(|built| built.find(name)) {
             return Ok(found);
         }
         let built = self.build_with(name, purpose)?;
-        let found = built.find(name).expect("it was just compiled");
-        // A module that will not run is not kept, so that `compile` reports the cache.
-        if purpose.driver.is_some() {
-            modules.push(built);
-        }
+        let found = found_in(&built);
+        modules.push(built);
         Ok(found)
     }
 
