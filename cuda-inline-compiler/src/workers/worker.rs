@@ -179,7 +179,9 @@ impl Watched<'_> {
                 outcome => return outcome,
             }
             let now_used = self.process.get().and_then(|&id| os::processor_time(id));
-            idle = match std::mem::replace(&mut used, now_used) == now_used {
+            // Where the system does not tell, no worker counts as stuck.
+            let is_idle = std::mem::replace(&mut used, now_used) == now_used && used.is_some();
+            idle = match is_idle {
                 // A longer wait means that this process was stopped too.
                 true => idle + began.elapsed().min(TICK),
                 false => Duration::ZERO,
