@@ -14,7 +14,7 @@ pub fn until_hung_up() {
     let Some(connection) = parent.and_then(os::attach) else {
         return;
     };
-    let _ = native::on_large_stack(|| serve(&connection));
+    let _ = native::on_large_stack(&|| drop(serve(&connection)));
 }
 
 fn serve(mut connection: impl Read + Write) -> io::Result<()> {

@@ -4,7 +4,7 @@
 //! it. So the search ends at the first declaration, at a macro that the headers might heed, and at
 //! an include that depends on a condition.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::ops::{ControlFlow, Range};
 
 use cuda_inline_model::MacroFlag;
@@ -26,7 +26,7 @@ impl<'a> Leading<'a> {
             unit,
             headers: Vec::new(),
             defined: unit.flags.iter().map(MacroFlag::name).collect(),
-            entered: BTreeSet::new(),
+            entered: vec![false; unit.files.len()],
             conditions: Vec::new(),
             depth: 0,
         };
@@ -94,8 +94,8 @@ fn is_number(text: &str) -> bool {
 struct Search<'u, 'a> {
     unit: &'u Unit<'a>,
     headers: Vec<&'a str>,
-    defined: BTreeSet<&'a str>,
-    entered: BTreeSet<usize>,
+    defined: HashSet<&'a str>,
+    entered: Vec<bool>,
     /// For each open `#if`, whether it is known to hold.
     conditions: Vec<bool>,
     depth: usize,
@@ -130,10 +130,10 @@ impl<'a> Search<'_, 'a> {
                 self.headers.push(name);
             }
             // It was all directives that change nothing, or the search would have ended there.
-            Included::File(index) if self.entered.contains(&index) => {}
+            Included::File(index) if self.entered[index] => {}
             Included::File(index) => {
                 go_on_if(self.depth < DEEPEST_INCLUDE)?;
-                self.entered.insert(index);
+                self.entered[index] = true;
                 self.depth += 1;
                 self.enter(index)?;
                 self.depth -= 1;

@@ -1,6 +1,6 @@
 //! A request's own texts, with their includes and their macros found.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use cuda_inline_model::{MacroFlag, headers};
@@ -21,7 +21,7 @@ pub(super) struct Unit<'a> {
     pub names: &'a [String],
     adapted: &'a Adapted,
     /// The tokens of all the definitions of each macro.
-    bodies: BTreeMap<&'a str, Vec<&'a str>>,
+    bodies: HashMap<&'a str, Vec<&'a str>>,
 }
 
 /// What an `#include` leads to.
@@ -119,9 +119,9 @@ impl<'a> Unit<'a> {
     }
 
     /// These words, and all that they may expand to.
-    pub fn expand(&self, words: impl IntoIterator<Item = &'a str>) -> BTreeSet<&'a str> {
+    pub fn expand(&self, words: impl IntoIterator<Item = &'a str>) -> HashSet<&'a str> {
         let mut pending = Vec::from_iter(words);
-        let mut found = BTreeSet::new();
+        let mut found = HashSet::new();
         while let Some(word) = pending.pop() {
             if !found.insert(word) {
                 continue;
@@ -164,8 +164,8 @@ fn user_start(source: &Text) -> usize {
     end.unwrap_or(0)
 }
 
-fn bodies<'a>(files: &[Text<'a>], flags: &'a [MacroFlag]) -> BTreeMap<&'a str, Vec<&'a str>> {
-    let mut bodies: BTreeMap<_, Vec<_>> = BTreeMap::new();
+fn bodies<'a>(files: &[Text<'a>], flags: &'a [MacroFlag]) -> HashMap<&'a str, Vec<&'a str>> {
+    let mut bodies: HashMap<_, Vec<_>> = HashMap::new();
     for file in files {
         for directive in file.directives() {
             if file.directive_name(directive.start) == "define" {

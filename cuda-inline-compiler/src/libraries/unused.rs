@@ -95,8 +95,10 @@ pub(super) fn without<'a>(unit: &Unit<'a>, file: &Text<'a>, unused: &[Library]) 
         _ => None,
     };
     let mut edits = Vec::from_iter(file.directives().filter_map(replacement));
-    edits.extend(unit.idle_aliases(file).into_iter().map(|it| (it, "")));
-    edits.sort_by_key(|it| it.0.start);
+    for alias in unit.idle_aliases(file) {
+        let place = edits.partition_point(|it| it.0.start < alias.start);
+        edits.insert(place, (alias, ""));
+    }
 
     let (mut text, mut copied) = (String::new(), 0);
     for (tokens, replacement) in edits {

@@ -1,15 +1,15 @@
 //! The names through which a text could notice a header.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use super::unit::{self, Unit};
 use crate::dialect::Text;
 
 pub(super) struct Words<'a> {
     /// Those that the compiler may get to see. A macro that is never used brings none.
-    pub all: BTreeSet<&'a str>,
+    pub all: HashSet<&'a str>,
     /// Those that a directive tests, or sets to some effect.
-    pub in_directives: BTreeSet<&'a str>,
+    pub in_directives: HashSet<&'a str>,
 }
 
 impl<'a> Words<'a> {

@@ -31,7 +31,7 @@ type GetBytes = unsafe extern "C" fn(Handle, *mut u8) -> c_int;
 pub(crate) trait Call: Part + Sync {
     /// Tells a worker which call follows.
     const KIND: u32;
-    type Answer: Part + Send;
+    type Answer: Part + Send + Sync;
 
     /// Does it here.
     fn answer(&self) -> Result<Self::Answer, Failure>;
@@ -67,16 +67,17 @@ impl Part for Failure {
 }
 
 /// Runs `work` on a stack that suits the compiler.
-pub(crate) fn on_large_stack<T: Send>(work: impl Fn() -> T + Sync) -> io::Result<T> {
+pub(crate) fn on_large_stack(work: &(dyn Fn() + Sync)) -> io::Result<()> {
     thread::scope(|scope| {
         let spawn = |bytes| {
             let builder = thread::Builder::new().name("cuda-inline".to_owned());
-            builder.stack_size(bytes).spawn_scoped(scope, &work)
+            builder.stack_size(bytes).spawn_scoped(scope, work)
         };
         let thread = spawn(STACK_BYTES[0]).or_else(|_| spawn(STACK_BYTES[1]))?;
-        Ok(thread
+        thread
             .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        Ok(())
     })
 }
 

@@ -1,5 +1,6 @@
 //! Calling NVIDIA's libraries in this process, with as little harm to it as can be.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 use std::{process, thread};
@@ -18,15 +19,20 @@ const POLL: Duration = Duration::from_millis(1);
 const EXIT_TIME: Duration = Duration::from_secs(5);
 
 pub(super) fn call<C: Call>(call: &C) -> Result<C::Answer, Error> {
+    let answer = OnceLock::new();
+    run(&|| drop(answer.set(call.answer())))?;
+    Ok(answer.into_inner().expect("the work has run")?)
+}
+
+fn run(work: &(dyn Fn() + Sync)) -> Result<(), Error> {
     let _under_way = UnderWay::begin()?;
     let _handlers = signals::Saved::now();
-    let answer = native::on_large_stack(|| call.answer());
-    Ok(answer.map_err(|error| {
+    native::on_large_stack(work).map_err(|error| {
         Error::Unsupported(format!(
             "cannot start a thread for the compiler ({error}): raise this process's limits on \
              threads and address space"
         ))
-    })??)
+    })
 }
 
 struct UnderWay;

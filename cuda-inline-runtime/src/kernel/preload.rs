@@ -3,7 +3,6 @@
 //! Each thread here has a worker process compile for it. Half of a small compile is NVRTC's own
 //! start, so many kernels of one block are also compiled in groups that share it.
 
-use std::collections::HashSet;
 use std::ptr;
 use std::sync::Arc;
 
@@ -29,8 +28,11 @@ use crate::{Compiled, Result};
 pub fn preload_all(context: &Arc<CudaContext>, kernels: &[&Kernel]) -> Result<()> {
     let purpose = Purpose::of(context)?;
     let groups = group(kernels, context, purpose);
-    let grouped = HashSet::<_>::from_iter(groups.iter().flat_map(Group::places));
-    let alone = (0..kernels.len()).filter(|place| !grouped.contains(place));
+    let mut is_alone = vec![true; kernels.len()];
+    for place in groups.iter().flat_map(Group::places) {
+        is_alone[place] = false;
+    }
+    let alone = (0..kernels.len()).filter(|&place| is_alone[place]);
     let together = groups.iter().map(|it| (Some(it), it.places().collect()));
     let tasks = Vec::from_iter(together.chain(alone.map(|place| (None, vec![place]))));
     let failures = on_every_core(&tasks, |(group, places)| {
