@@ -26,7 +26,7 @@ unsafe extern "C" {
     fn dlerror() -> *const c_char;
 }
 
-/// Ties this process's life to its parent's, lets go of what it inherited, and gives the connection.
+/// Ties this process's life to its parent's, drops what it inherited, and gives the connection.
 pub fn attach(parent: u32) -> Option<UnixStream> {
     // SAFETY: these take a signal's number and a C string.
     unsafe {

@@ -1,7 +1,7 @@
 //! Reading all of CUB for a text that includes a part of it.
 //!
-//! Nearly all of the time goes to what every part includes. So the whole costs a twentieth more, and
-//! serves the next text whichever part that wants.
+//! Nearly all of the time goes to what every part includes. So the whole costs a twentieth more,
+//! and serves the next text whichever part that wants.
 
 use super::leading::Leading;
 use super::names;

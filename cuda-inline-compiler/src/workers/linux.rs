@@ -16,7 +16,8 @@ use std::{env, mem};
 /// NVRTC allocates a great deal in small pieces. These have the C library take memory from the
 /// system in large ones, and keep it.
 const ALLOCATOR: &str = "glibc.malloc.arena_max=1:glibc.malloc.top_pad=0x1000000:\
-    glibc.malloc.mmap_threshold=0x2000000:glibc.malloc.trim_threshold=0x4000000:glibc.malloc.hugetlb=1";
+    glibc.malloc.mmap_threshold=0x2000000:glibc.malloc.trim_threshold=0x4000000:\
+    glibc.malloc.hugetlb=1";
 
 /// One end of the line to a worker.
 pub(super) struct Connection(UnixStream);
@@ -124,12 +125,12 @@ pub(super) fn at_exit(handler: extern "C" fn()) {
 /// The one handler for the end of `main`; `None` if that came first.
 static AT_END_OF_MAIN: OnceLock<Option<extern "C" fn()>> = OnceLock::new();
 
-/// Has `handler` run when the main thread exits, before every exit handler. False if it is too late.
+/// Has `handler` run when the main thread exits, before every exit handler. False if too late.
 pub(super) fn at_end_of_main(handler: extern "C" fn()) -> bool {
     AT_END_OF_MAIN.get_or_init(|| Some(handler)).is_some()
 }
 
-/// `exit` first drops its thread's locals, and only a constructor is sure to run on the main thread.
+/// `exit` first drops its thread's locals, and only a constructor surely runs on the main thread.
 #[used]
 #[unsafe(link_section = ".init_array")]
 static WATCH_MAIN: extern "C" fn() = {
