@@ -3,7 +3,9 @@
 use crate::driver::{Driver, Unusable};
 use crate::{cache, inspect, setup};
 use anyhow::Result;
-use cuda_inline_compiler::{Cache, Toolkit};
+use cuda_inline_compiler::{Arch, Cache, Toolkit, Version};
+use cuda_inline_model::chips;
+use cuda_inline_model::toolkits::FIRST_AS_FAST_AS_NVCC;
 use indicatif::BinaryBytes;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -122,6 +124,7 @@ impl Report<'_> {
                         &format!("{toolkit}; it compiled a test kernel"),
                     )?;
                     self.note_missing_parts(&toolkit);
+                    self.note_slow_code(&toolkit, arch, version);
                 }
                 Err(error) => {
                     self.row(&arch.to_string(), "none that works; see below")?;
@@ -163,7 +166,30 @@ impl Report<'_> {
             "{toolkit} lacks {}: `cargo cuda-inline setup` installs a complete toolkit",
             missing.join(", ")
         );
-        if !missing.is_empty() && !self.notes.contains(&note) {
+        if !missing.is_empty() {
+            self.note_once(note);
+        }
+    }
+
+    fn note_slow_code(&mut self, toolkit: &Toolkit, arch: Arch, driver: Option<Version>) {
+        let fast = FIRST_AS_FAST_AS_NVCC;
+        let has_no_remedy = arch.number() < chips::numbers_in(fast)[0];
+        if toolkit.version() >= fast || has_no_remedy {
+            return;
+        }
+        let first_step = match driver.is_some_and(|driver| driver.major < fast.major) {
+            true => format!("update the driver to CUDA {}, ", fast.major),
+            false => String::new(),
+        };
+        self.note_once(format!(
+            "{toolkit} addresses shared memory with 64 bits, which can make a kernel a quarter slower \
+             than nvcc's build. NVRTC {fast} and later do not: {first_step}run `cargo cuda-inline setup`, \
+             and set CUDA_INLINE_TOOLKIT to the folder that it prints"
+        ));
+    }
+
+    fn note_once(&mut self, note: String) {
+        if !self.notes.contains(&note) {
             self.notes.push(note);
         }
     }

@@ -1,5 +1,14 @@
 //! The releases of the toolkit, and the versions of the libraries that come with each.
 
+use crate::Version;
+
+/// The newest release that is known to work.
+pub const NEWEST: Version = Version::of_driver(RELEASES[RELEASES.len() - 1].cuda);
+
+/// The first release whose NVRTC addresses shared memory with 32 bits, as nvcc does. Earlier ones
+/// take 64, which costs registers, and no flag changes that.
+pub const FIRST_AS_FAST_AS_NVCC: Version = Version::new(13, 1);
+
 /// One release.
 #[derive(Clone, Copy, Debug)]
 pub struct Release {

@@ -8,20 +8,19 @@ use crate::driver::Driver;
 use anyhow::{Context, Result, ensure};
 use cuda_inline_compiler::{Arch, Toolkit, Version, setup_dir};
 use cuda_inline_model::chips;
+use cuda_inline_model::toolkits::NEWEST;
 use pip::Pip;
 use staging::Staging;
 use std::io::Write;
 use std::path::{self, Path, PathBuf};
 use std::{env, fs};
 
-const DEFAULT: Version = Version::new(13, 0);
-
 /// The last release for CUDA 12 drivers, and for GPUs before Turing.
 const LAST_OF_12: Version = Version::new(12, 9);
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The CUDA version [default: 13.0, or 12.9 if this machine's driver or GPU needs it]
+    /// The CUDA version [default: the newest that suits this machine's driver and GPUs]
     #[arg(long, value_name = "MAJOR.MINOR", value_parser = parse_version)]
     cuda: Option<Version>,
     /// Install nothing if a suitable toolkit is found, and print that one's folder
@@ -128,16 +127,17 @@ fn advise(dir: &Path, version: Version, driver: Option<&Driver>) {
     }
 }
 
+/// A cubin runs on any driver of its major version, so the driver's minor one does not matter.
 fn default_version(driver: Option<&Driver>) -> Version {
-    let oldest = chips::numbers_in(DEFAULT)[0];
+    let oldest = chips::numbers_in(NEWEST)[0];
     let is_old = |driver: &Driver| {
-        driver.version.major < DEFAULT.major
+        driver.version.major < NEWEST.major
             || driver.gpus.iter().any(|gpu| gpu.arch.number() < oldest)
     };
     if driver.is_some_and(is_old) {
         LAST_OF_12
     } else {
-        DEFAULT
+        NEWEST
     }
 }
 

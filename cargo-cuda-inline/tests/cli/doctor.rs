@@ -1,4 +1,5 @@
 use crate::{Machine, Run, assert_has, build_driver, toolkit};
+use cuda_inline_compiler::{Arch, Cache, Request};
 
 #[test]
 fn reports_gpus_toolkits_and_the_cache() {
@@ -95,4 +96,23 @@ fn questions_are_answered_by_the_exit_status_alone() {
             .fails(),
         ""
     );
+}
+
+#[test]
+fn a_toolkit_is_called_slow_just_if_its_shared_addresses_are_long() {
+    let source = "__global__ void pick(float* out, int j) {
+        __shared__ float tile[256];
+        tile[threadIdx.x] = out[threadIdx.x];
+        __syncthreads();
+        out[threadIdx.x] = tile[j];
+    }";
+    let request = Request::new("pick", Arch::of_device(9, 0), source);
+    let ptx = Cache::off().fetch(&request, None).unwrap().0.ptx;
+    let load = ptx.lines().find(|it| it.contains("ld.shared")).unwrap();
+
+    let machine = Machine::new();
+    let mut doctor = machine.tool(&["doctor"]);
+    let report = doctor.env("MOCK_DRIVER", "13000 0 90").succeeds();
+    let is_called_slow = report.contains("slower than nvcc's build");
+    assert_eq!(is_called_slow, load.contains("[%rd"), "{report}\n{load}");
 }

@@ -173,8 +173,8 @@ fn if_missing_downloads_only_what_would_help() {
 #[test]
 fn the_default_version_suits_the_driver_and_the_gpus() {
     let for_13 = [
-        "crt,curand]==13.0.*",
-        "nvidia-nvjitlink==13.0.*",
+        "crt,curand]==13.5.*",
+        "nvidia-nvjitlink==13.5.*",
         "nvdisasm",
     ];
     let for_12 = [
