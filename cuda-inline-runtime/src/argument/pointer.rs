@@ -3,11 +3,15 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
+use std::sync::Arc;
 
+use cudarc::driver::result::stream::StreamKind;
 use cudarc::driver::{DeviceRepr, ValidAsZeroBits};
 
+use crate::base::driver::PrivateStream;
 use crate::buffer::{Buffer, unrecorded_event};
 use crate::capture;
+use crate::order::pause::Epoch;
 use crate::types::{Contents, DeviceType, Outline, TypeInfo};
 
 /// A null pointer. A bare `None` cannot be used, since Rust could not infer its type.
@@ -37,8 +41,12 @@ impl<T> Ptr<T> {
 
     /// The address of a buffer's first element.
     pub fn of<B: Buffer<Element = T>>(buffer: &B) -> Self {
-        // Acquiring makes a stream wait, which a capturing stream must not.
+        // Acquiring makes a stream wait, which one that any thread is capturing must not.
         let idle = capture::idle_stream();
+        let may_spoil = idle.is_none() && !buffer.is_cudarc_slice() && Epoch::now().has_captures();
+        let new_stream = || PrivateStream::new(buffer.stream().context(), StreamKind::NonBlocking);
+        let own = may_spoil.then(new_stream).and_then(Result::ok);
+        let idle = idle.or(own.as_ref().map(|it| Arc::clone(&it.0)));
         let (address, guard) = buffer.acquire(idle.as_ref().unwrap_or(buffer.stream()));
         unrecorded_event(guard);
         if let Some(idle) = idle {

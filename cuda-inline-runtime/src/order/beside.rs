@@ -38,7 +38,8 @@ impl Beside {
     }
 
     /// Waits for work that no event stands for: that was queued beside a pause, while one began or
-    /// ended, or while another thread's first stream turned tracking on.
+    /// ended, or while another thread's first stream turned tracking on. Also for work whose events a
+    /// pause might hide, because another context object's capture leaves no room for a barrier.
     #[inline]
     pub fn end(
         is_beside: bool,
@@ -47,9 +48,11 @@ impl Beside {
         stream: &CudaStream,
     ) -> Result<()> {
         let context = stream.context();
+        let now = Epoch::now();
         let is_unrecorded = is_beside
             || !was_tracking && context.is_managing_stream_synchronization()
-            || Epoch::now() != began_in && tracking::was_paused(context);
+            || now != began_in && tracking::was_paused(context)
+            || now.has_captures() && pause::may_pause_unordered(context);
         if is_unrecorded && recording::takes_work(stream) {
             return driver::finish(stream);
         }

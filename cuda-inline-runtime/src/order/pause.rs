@@ -65,13 +65,11 @@ impl Captures {
         self.paused.iter().any(|it| Arc::ptr_eq(it, context))
     }
 
-    fn pause(&mut self, context: &Arc<CudaContext>, is_alone: bool) -> Result<()> {
+    fn pause(&mut self, context: &Arc<CudaContext>) {
         tracking::note_pause(context);
         self.paused.push(Arc::clone(context));
-        let ordered = if is_alone { order(context) } else { Ok(()) };
         // SAFETY: this module's parent says how work is ordered meanwhile.
         unsafe { context.disable_event_tracking() };
-        ordered
     }
 
     fn resume_beside(&mut self, context: &CudaContext) {
@@ -103,13 +101,15 @@ impl Pause {
         captures.contexts.push(Arc::clone(context));
         // First, so that a launch which the barrier misses finds the epoch changed.
         EPOCH.fetch_add(Epoch::BEGUN + 1, Ordering::SeqCst);
-        let paused = match context.is_event_tracking() {
-            true => captures.pause(context, is_alone),
-            false => Ok(()),
-        };
+        // Another context object may be paused later, when a barrier would spoil this capture.
+        let is_needed = context.is_event_tracking() || tracking::is_any_kept();
+        let ordered = (is_alone && is_needed).then(|| order(context));
+        if context.is_event_tracking() {
+            captures.pause(context);
+        }
         drop(captures);
         let pause = Pause(Arc::clone(context));
-        paused?;
+        ordered.transpose()?;
         // No barrier covers its work so far, and nothing can wait for that once it is captured.
         if !is_alone && is_paused(context) {
             driver::finish(stream)?;
@@ -137,6 +137,11 @@ impl Drop for Pause {
 /// Whether the context's tracking is off only because of a capture.
 pub(crate) fn is_paused(context: &Arc<CudaContext>) -> bool {
     read().has_paused(context)
+}
+
+/// Whether a capture of this context could now turn its tracking off with no barrier.
+pub(super) fn may_pause_unordered(context: &CudaContext) -> bool {
+    context.is_managing_stream_synchronization() && read().any_beside(context)
 }
 
 /// Whether cudarc orders the context's streams, or would but for a capture.

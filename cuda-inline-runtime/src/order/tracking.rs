@@ -23,6 +23,13 @@ const LIST_BITS: u32 = 6;
 /// By the context's address.
 static CONTEXTS: [List<usize, Tracking>; 1 << LIST_BITS] = [const { List::new() }; _];
 
+static IS_ANY_KEPT: AtomicBool = AtomicBool::new(false);
+
+/// Whether a launch in any context has relied on events.
+pub(super) fn is_any_kept() -> bool {
+    IS_ANY_KEPT.load(Ordering::SeqCst)
+}
+
 /// A hash of so many bits.
 #[inline]
 pub(super) fn spread(address: usize, bits: u32) -> usize {
@@ -61,6 +68,7 @@ fn finish_untracked_work(context: &Arc<CudaContext>) -> Result<()> {
 /// Leaves cudarc counting a stream that is gone, and so does not keep the context alive.
 #[cold]
 fn count_a_stream(context: &Arc<CudaContext>) -> Result<()> {
+    IS_ANY_KEPT.store(true, Ordering::SeqCst);
     let stream = Arc::into_inner(context.new_stream()?).expect("it was just made");
     let stream = ManuallyDrop::new(stream);
     // SAFETY: the stream is never used or dropped, so its two resources are released only here.
