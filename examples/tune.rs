@@ -1,11 +1,9 @@
-//! Finds the best tile size for a matrix product. `define` sets a macro at run time, and each
-//! value is compiled once and cached.
+//! Finds the best tile size for a matrix product, and remembers it for later runs.
 
 mod common;
 
-use common::{Outcome, Stream, Tolerance, check, gpu, random, size};
-use cuda_inline::cudarc::driver::sys::CUevent_flags;
-use cuda_inline::{Grid, Result, cuda};
+use common::{Outcome, Tolerance, check, gpu, random, size};
+use cuda_inline::{Grid, Tuner, cuda};
 
 cuda! {
     #ifndef TILE
@@ -31,55 +29,35 @@ cuda! {
     }
 }
 
-const TILES: [usize; 4] = [4, 8, 16, 32];
-
-/// The product, and the milliseconds that the fastest of several launches took.
-fn launch(stream: &Stream, tile: usize, n: usize) -> Result<(Vec<f32>, f32)> {
-    let a = stream.clone_htod(&random(1, n * n))?;
-    let b = stream.clone_htod(&random(2, n * n))?;
+fn main() -> Outcome {
+    let (stream, n) = (gpu()?, size(35, 500));
+    let (left, right) = (random(1, n * n), random(2, n * n));
+    let (a, b) = (stream.clone_htod(&left)?, stream.clone_htod(&right)?);
     let mut c = stream.alloc_zeros::<f32>(n * n)?;
-    let kernel = matmul().define("TILE", tile);
-    let grid = Grid::covering((n, n)).block((tile, tile));
-    // Otherwise the first launch would compile between its two events.
-    kernel.preload(stream.context())?;
 
-    // cudarc's events keep no time unless they are given these flags.
-    let now = || stream.record_event(Some(CUevent_flags::CU_EVENT_DEFAULT));
-    let mut fastest = f32::INFINITY;
-    for _ in 0..5 {
-        let start = now()?;
+    let tuner = Tuner::new("matmul", [4, 8, 16, 32]);
+    let tile = tuner.run(&stream, n, |&tile| {
+        let grid = Grid::covering((n, n)).block((tile, tile));
         // SAFETY: each matrix has `n * n` elements, and a block is one tile.
-        unsafe { kernel.launch(grid, (n as i32, &a, &b, &mut c)) }?;
-        fastest = fastest.min(start.elapsed_ms(&now()?)?);
+        unsafe {
+            matmul()
+                .define("TILE", tile)
+                .launch(grid, (n as i32, &a, &b, &mut c))
+        }
+    })?;
+    for trial in tuner.trials(&stream, n) {
+        println!("{trial}");
     }
-    Ok((stream.clone_dtoh(&c)?, fastest))
-}
+    println!("the winner is {tile}");
 
-fn reference(n: usize) -> Vec<f32> {
-    let (a, b) = (random(1, n * n), random(2, n * n));
-    let dot = |row, column| {
+    let dot = |i| {
         (0..n).fold(0.0, |sum, k| {
-            f32::mul_add(a[row * n + k], b[k * n + column], sum)
+            f32::mul_add(left[i / n * n + k], right[k * n + i % n], sum)
         })
     };
-    (0..n * n).map(|i| dot(i / n, i % n)).collect()
-}
-
-fn main() -> Outcome {
-    let stream = gpu()?;
-    let n = size(35, 500);
-    let expected = reference(n);
-    let mut times = Vec::new();
-    for tile in TILES {
-        let (product, milliseconds) = launch(&stream, tile, n)?;
-        println!("TILE = {tile:2}: {milliseconds:.3} ms at size {n}");
-        check(&product, &expected, Tolerance::Exact)?;
-        times.push((milliseconds, tile));
-    }
-    times.sort_by(|a, b| a.0.total_cmp(&b.0));
-    println!("fastest: TILE = {}", times[0].1);
-    if cuda_inline::is_virtual() {
-        println!("these are the emulator's times, which say nothing of a GPU's");
-    }
-    Ok(())
+    check(
+        &stream.clone_dtoh(&c)?,
+        &Vec::from_iter((0..n * n).map(dot)),
+        Tolerance::Exact,
+    )
 }

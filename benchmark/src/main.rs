@@ -24,7 +24,7 @@ use machine::Machine;
 use run::Run;
 use starts::Starts;
 
-const SECTIONS: [&str; 8] = [
+const SECTIONS: [&str; 9] = [
     "start",
     "launch",
     "graph",
@@ -33,12 +33,14 @@ const SECTIONS: [&str; 8] = [
     "preload",
     "headers",
     "application",
+    "tuning",
 ];
 
 const USAGE: &str = "\
 usage: cuda-inline-benchmark [OPTION]... [SECTION]...
 
-Sections (default: all): start, launch, graph, replay, kernels, preload, headers, application
+Sections (default: all): start, launch, graph, replay, kernels, preload, headers, application,
+tuning
 
   --no-load-inline  leave out torch's load_inline, whose first build takes most of a minute
   --no-python       leave out CuPy and torch
@@ -122,6 +124,9 @@ fn benchmark(options: &Options) -> Result<ExitCode> {
         starts.race(&mut run, began + options.budget);
     }
     compiles::race(&mut run, options);
+    if options.wants("tuning") {
+        run.tuning();
+    }
 
     report::print(&machine, &run.figures, began.elapsed());
     Ok(ExitCode::from(u8::from(run.figures.has_failures())))

@@ -44,6 +44,8 @@ const TARGETS: &[Row] = {
         ("saxpy", "kernels: saxpy, cuda-inline", "nvcc", "kernels: saxpy, nvcc", AtMost(1.02)),
         ("Reduction", "kernels: reduction, cuda-inline", "nvcc", "kernels: reduction, nvcc", AtMost(1.02)),
         ("Tiled sgemm", "kernels: sgemm, cuda-inline", "nvcc", "kernels: sgemm, nvcc", AtMost(1.02)),
+        ("Register-tiled sgemm", "kernels: register_tiled, cuda-inline", "nvcc", "kernels: register_tiled, nvcc", AtMost(1.02)),
+        ("Tensor-core product", "kernels: tensor_cores, cuda-inline", "nvcc", "kernels: tensor_cores, nvcc", AtMost(1.02)),
         ("`#[kernel]`, unchecked", "kernels: slices", "raw pointers", "kernels: pointers", AtMost(1.02)),
         ("saxpy's bandwidth", "kernels: saxpy, cuda-inline", "a copy", "kernels: copy", Bandwidth { buffers: 3.0, share: 0.9 }),
         ("Reduction's bandwidth", "kernels: reduction, cuda-inline", "a copy", "kernels: copy", Bandwidth { buffers: 1.0, share: 0.9 }),
@@ -55,6 +57,9 @@ const TARGETS: &[Row] = {
         ("`preload_all`, 32 small variants", "variants, at once", "one by one", "variants, one by one", Faster(8.0)),
         ("`preload_all`, 32 CUB variants", "CUB variants, at once", "one by one", "CUB variants, one by one", Faster(12.0)),
         ("`preload_all`, 32 CUB variants", "CUB variants, at once", "one by one with bare NVRTC", "CUB variants, floor", Faster(12.0)),
+        ("Tuning 37 candidates", "tuning", "compiling and timing one by one", "tuning by hand", Faster(5.0)),
+        ("The tuner's winner", "tuning: winner", "the best of an exhaustive run", "tuning: best", AtMost(1.03)),
+        ("Launch through a tuner", "launch: cuda-inline, tuned", "the same launch without", "launch: cuda-inline", AtMost(1.03)),
     ]
 };
 

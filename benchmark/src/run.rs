@@ -18,13 +18,16 @@ const RUST_LIMIT: Duration = Duration::from_secs(40);
 const PYTHON_LIMIT: Duration = Duration::from_secs(120);
 
 /// Settings that would change what is measured.
-const CLEARED: [&str; 6] = [
+const CLEARED: [&str; 9] = [
     "CUDA_CACHE_DISABLE",
     "CUDA_INLINE_CACHE_DIR",
     "CUDA_INLINE_CACHE_MAX_SIZE",
     "CUDA_INLINE_DUMP_DIR",
     "CUDA_INLINE_LOG",
+    "CUDA_INLINE_PROFILE",
     "CUDA_INLINE_SYNC",
+    "CUDA_INLINE_TUNE",
+    "CUDA_INLINE_TUNING_FILE",
 ];
 
 pub struct Run<'a> {
@@ -58,6 +61,20 @@ impl<'a> Run<'a> {
     pub fn section(&mut self, name: &str) {
         eprintln!("measuring {name}");
         self.collect(name, self.rust(name, &self.home(name)));
+    }
+
+    /// The second process finds what the first has left.
+    pub fn tuning(&mut self) {
+        eprintln!("measuring tuning");
+        for round in 0..3 {
+            for name in ["tuning", "tuned"] {
+                self.collect(
+                    name,
+                    self.rust(name, &self.home(&format!("tuning {round}"))),
+                );
+            }
+        }
+        self.section("tuning by hand");
     }
 
     /// Waits for a process and keeps its figures, unless it fails.

@@ -40,6 +40,21 @@ impl Code {
         self.0.contains(&format!("<{folder}/"))
     }
 
+    /// The offsets at which it has this whole word.
+    pub(crate) fn find_word(&self, word: &str) -> impl Iterator<Item = usize> {
+        let starts = self.0.match_indices(word).map(|(start, _)| start);
+        starts.filter(|&start| {
+            !self.0[..start].ends_with(is_word)
+                && !self.0[start + word.len()..].starts_with(is_word)
+        })
+    }
+
+    /// Its identifiers and keywords.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        let pieces = self.0.split(|it| !is_word(it));
+        pieces.filter(|it| it.starts_with(|first: char| !first.is_ascii_digit()))
+    }
+
     /// Whether the byte at `offset` is a `#`, and in no comment or literal.
     pub(crate) fn has_hash_at(&self, offset: usize) -> bool {
         self.0.as_bytes().get(offset) == Some(&b'#')

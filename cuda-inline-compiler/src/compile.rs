@@ -7,7 +7,11 @@ use crate::native::{Architectures, Compile, Output, Sources, Status};
 use crate::sources::{c_flags, restore_names, tidy_log};
 use crate::toolkit::{Fit, Need};
 use crate::undefined::{self, MADE_UP_VARIABLE};
-use crate::{Artifact, Error, Goal, Request, Toolkit, Version, hash, link, workers};
+use crate::unit_file::{self, is_unit};
+use crate::{
+    Artifact, Error, Goal, LinkedFile, Request, Toolkit, Version, hash, link, ptx, workers,
+};
+use cuda_inline_model::block::Plan;
 use std::sync::Arc;
 
 /// Compiles `request` with the first toolkit that knows its architecture. No cache is used.
@@ -98,16 +102,56 @@ impl<'a> Job<'a> {
         }
         let lto_ir = std::mem::take(&mut output.lto_ir);
         let mut artifact = self.accept(output, fit)?;
+        let units = self.compile_units()?;
         if self.need.linker {
+            let (request, toolkit) = (self.request, &self.toolkit);
             link::link(
-                self.request,
+                request,
                 &self.flags,
-                &self.toolkit,
+                toolkit,
                 &lto_ir,
+                &units,
                 &mut artifact,
             )?;
         }
+        if lto_ir.is_empty() && !units.is_empty() {
+            let all = [&artifact].into_iter().chain(units.iter().map(|it| &it.1));
+            artifact.ptx = ptx::join(&Vec::from_iter(all.map(|it| it.ptx.as_str())));
+        } else if !lto_ir.is_empty() && !self.need.linker {
+            artifact.cubin = lto_ir;
+        }
         Ok(artifact)
+    }
+
+    /// The name and the code of each source file that the request links.
+    fn compile_units(&self) -> Result<Vec<(&'a str, Artifact)>, Error> {
+        let units = Vec::from_iter(self.request.libraries.iter().filter(|it| is_unit(it)));
+        let compile = |unit: &&'a LinkedFile| Ok((unit.name.as_str(), self.compile_unit(unit)?));
+        workers::on_every_core(&units, compile)
+            .into_iter()
+            .collect()
+    }
+
+    /// Its `cubin` is relocatable code, or LTO-IR.
+    fn compile_unit(&self, unit: &LinkedFile) -> Result<Artifact, Error> {
+        let damaged = || Error::Invalid(format!("cannot link `{}`: it is damaged", unit.name));
+        let block = unit_file::block_of(unit).ok_or_else(damaged)?;
+        let mut request = Request::of(&block, &Plan::default(), self.request.arch);
+        request
+            .flags
+            .push("--relocatable-device-code=true".to_owned());
+        request.defines.clone_from(&self.request.defines);
+        request.goal = self.request.goal;
+        let unlinked = Job {
+            request: &request,
+            flags: Flags::of(&request)?,
+            toolkit: Arc::clone(&self.toolkit),
+            need: Need {
+                linker: false,
+                ..self.need
+            },
+        };
+        unlinked.run()
     }
 
     pub fn run_nvrtc(&self, way: &Arrangement, fit: Fit) -> Result<Output, Error> {

@@ -34,6 +34,7 @@ mod shims;
 mod sources;
 mod toolkit;
 mod undefined;
+mod unit_file;
 mod workers;
 
 pub use artifact::Artifact;
@@ -53,6 +54,7 @@ pub use request::{Goal, Header, Request};
 pub use resources::Resources;
 pub use sources::{SOURCE_NAME, restore_names};
 pub use toolkit::Toolkit;
+pub use unit_file::linked_unit;
 pub use workers::on_every_core;
 
 use loader::Library;

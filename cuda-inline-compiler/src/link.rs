@@ -3,6 +3,7 @@
 use crate::flags::Flags;
 use crate::native::{self, InputKind, Link, Linked};
 use crate::sources::{c_flags, c_string, restore_names, tidy_log};
+use crate::unit_file::is_unit;
 use crate::{Artifact, Error, Request, Toolkit, elf, library, workers};
 
 struct LinkInput<'a> {
@@ -17,6 +18,7 @@ pub(crate) fn link(
     flags: &Flags,
     toolkit: &Toolkit,
     lto_ir: &[u8],
+    units: &[(&str, Artifact)],
     artifact: &mut Artifact,
 ) -> Result<(), Error> {
     let input = |name, kind, bytes| LinkInput { name, kind, bytes };
@@ -24,7 +26,17 @@ pub(crate) fn link(
         [] => input("the source", InputKind::Cubin, &artifact.cubin),
         _ => input("the source", InputKind::LtoIr, lto_ir),
     }];
-    for it in &request.libraries {
+    let unit_kind = if flags.lto {
+        InputKind::LtoIr
+    } else {
+        InputKind::Cubin
+    };
+    inputs.extend(
+        units
+            .iter()
+            .map(|(name, unit)| input(name, unit_kind, &unit.cubin)),
+    );
+    for it in request.libraries.iter().filter(|it| !is_unit(it)) {
         inputs.push(input(&it.name, library::kind_of(it)?, &it.bytes));
     }
     let archive = request

@@ -26,7 +26,7 @@ pub(crate) fn enabled() -> bool {
 }
 
 /// Warns, through the application's logger if it has one, unless `warned` says that we have.
-pub(crate) fn warn_once(warned: &AtomicBool, args: Arguments) {
+pub fn warn_once(warned: &AtomicBool, args: Arguments) {
     if warned.swap(true, Ordering::Relaxed) {
         return event(args);
     }

@@ -1,6 +1,9 @@
 //! The block as the runtime will see it.
 
-use cuda_inline_model::block::{self, Block, File, Instance, LineMark, Needs};
+use cuda_inline_compiler::{Code, linked_unit};
+use cuda_inline_model::block::{
+    self, Block, File, Instance, LineMark, LinkedFile, Needs, Plan, Reach,
+};
 use cuda_inline_syntax::{
     self as syntax, Argument, Scalar, TemplateParameter, TemplateParameterKind, Type, Unit,
 };
@@ -18,6 +21,8 @@ pub struct Description<'a> {
     source: &'a Source,
     settings: &'a Settings,
     claims: Claims<'a>,
+    /// Whether a linked source file launches a kernel.
+    links_device_runtime: bool,
     pub block: Block,
     /// Where each of the block's kernels and variables is declared.
     pub origins: Origins,
@@ -42,19 +47,18 @@ impl<'a> Description<'a> {
             }
         }
         let block = Block {
-            label: Place::of(Span::call_site()).file.to_string(),
-            files: unit.files.iter().map(|file| marked(file, source)).collect(),
-            slicing: unit.slicing.clone(),
-            macros: unit.macros.clone(),
-            flags: source.flags.clone(),
             archs: settings.archs.iter().map(|(arch, _)| *arch).collect(),
-            libraries: source.libraries.iter().map(|it| it.1.clone()).collect(),
-            ..Block::default()
+            libraries: libraries(source),
+            ..unit_block(unit, source)
         };
         Description {
             source,
             settings,
             claims: Claims::new(unit),
+            links_device_runtime: source
+                .linked
+                .iter()
+                .any(|it| launches_kernel(&unit_block(&it.unit, source))),
             block,
             origins: Origins::default(),
         }
@@ -82,10 +86,18 @@ impl<'a> Description<'a> {
         let unnamed = answers
             .filter(|(asked, _)| asked.name.is_none())
             .flat_map(|(_, answer)| answer);
-        let listed = unnamed
-            .filter(|it| it.kernel == index)
-            .filter_map(|it| self.list(template, it))
-            .collect();
+        let mut listed = Vec::new();
+        let known = unnamed
+            .chain(&unit.instantiations)
+            .filter(|it| it.kernel == index);
+        for instance in known.filter_map(|it| self.list(template, it)) {
+            listed.extend((!listed.contains(&instance)).then_some(instance));
+        }
+        let value_name = |it: &TemplateParameter| {
+            it.name
+                .clone()
+                .filter(|_| matches!(it.kind, TemplateParameterKind::Value(_)))
+        };
         let placeholders: Vec<_> = template
             .iter()
             .enumerate()
@@ -95,6 +107,7 @@ impl<'a> Description<'a> {
             spelling: format!("::{name}<{}>", placeholders.join(", ")),
             name,
             template_arity: template.len(),
+            value_parameters: template.iter().map(value_name).collect(),
             listed,
             ..block::Kernel::default()
         };
@@ -167,15 +180,20 @@ impl<'a> Description<'a> {
             is_unseen: unit.is_unseen(&it.ty),
         };
         self.origins.kernels.push(kernel.name.position);
-        let is_plain = kernel.template.is_none() && names[0] == names[1];
+        let mut asked = unit.instances.iter().flatten();
+        let is_asked =
+            names[0] != names[1] || asked.any(|it| std::ptr::eq(&unit.kernels[it.kernel], kernel));
         self.origins
             .is_unasked
-            .push(is_plain && kernel.name.position.file != 0);
+            .push(!is_asked && kernel.name.position.file != 0);
         self.block.kernels.push(block::Kernel {
             parameters: parameters.iter().map(parameter).collect(),
             shared_bytes: shared_bytes
                 .map(|it| with_placeholders(unit, &it.value.value(), template)),
-            reaches: kernel.reaches,
+            reaches: Reach {
+                device_runtime: kernel.reaches.device_runtime || self.links_device_runtime,
+                ..kernel.reaches
+            },
             needs,
             ..described
         });
@@ -238,6 +256,38 @@ impl<'a> Description<'a> {
                 .collect(),
         })
     }
+}
+
+/// A unit's text, with no kernels yet.
+fn unit_block(unit: &Unit, source: &Source) -> Block {
+    Block {
+        label: Place::of(Span::call_site()).file.to_string(),
+        files: unit.files.iter().map(|file| marked(file, source)).collect(),
+        slicing: unit.slicing.clone(),
+        macros: unit.macros.clone(),
+        flags: source.flags.clone(),
+        ..Block::default()
+    }
+}
+
+fn libraries(source: &Source) -> Vec<LinkedFile> {
+    let units = source.linked.iter().map(|it| {
+        let mut block = unit_block(&it.unit, source);
+        // Its root is only an `#include`, and must not move with the Rust around the block.
+        block.files[0].marks.clear();
+        linked_unit(it.name.clone(), &block)
+    });
+    source
+        .libraries
+        .iter()
+        .map(|it| it.1.clone())
+        .chain(units)
+        .collect()
+}
+
+fn launches_kernel(linked: &Block) -> bool {
+    let texts = linked.texts(&Plan::default());
+    texts.iter().any(|text| Code::of(text).launches_kernel())
 }
 
 fn placeholder(unit: &Unit, position: usize, parameter: &TemplateParameter) -> String {

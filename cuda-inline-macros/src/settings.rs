@@ -7,14 +7,16 @@ use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Error, Ident, LitStr, Result, Token, Type, Visibility};
 
+use crate::alternatives::{self, Variant};
 use crate::names::is_word;
 use crate::report::Report;
 
-pub const NAMES: [&str; 8] = [
+pub const NAMES: [&str; 9] = [
     "nvrtc",
     "arch",
     "embed",
     "instance",
+    "variants",
     "map",
     "link",
     "shared_bytes",
@@ -27,6 +29,9 @@ pub struct Settings {
     pub archs: Vec<(Arch, Span)>,
     pub embed: Vec<(Arch, Span)>,
     pub instances: Vec<InstanceSetting>,
+    /// Whether there is an empty `instance()`.
+    pub leaves_templates_unchecked: bool,
+    pub variants: Vec<Variant>,
     pub maps: Vec<Named<Type>>,
     pub links: Vec<LitStr>,
     pub shared_bytes: Vec<Named<LitStr>>,
@@ -93,7 +98,15 @@ impl Settings {
             "nvrtc" => self.flags.extend(list(input, flag)?),
             "arch" => self.archs.extend(list(input, arch)?),
             "embed" => self.embed.extend(list(input, arch)?),
-            "instance" => self.instances.extend(list(input, instance)?),
+            "instance" => {
+                let listed = list(input, instances)?;
+                self.leaves_templates_unchecked |= listed.is_empty();
+                self.instances.extend(listed.into_iter().flatten());
+            }
+            "variants" => self.variants.extend(alternatives::variants(
+                name.span(),
+                list(input, alternatives::axis)?,
+            )?),
             "map" => self.maps.extend(list(input, named)?),
             "link" => self.links.extend(list(input, string)?),
             "shared_bytes" => self.shared_bytes.extend(list(input, named)?),
@@ -149,7 +162,7 @@ fn arch(input: ParseStream) -> Result<(Arch, Span)> {
 }
 
 /// `"text"` or `name = "text"`
-fn instance(input: ParseStream) -> Result<InstanceSetting> {
+fn instances(input: ParseStream) -> Result<Vec<InstanceSetting>> {
     let is_named = input.peek2(Token![=]);
     let name = is_named.then(|| input.parse()).transpose()?;
     if is_named {
@@ -157,7 +170,18 @@ fn instance(input: ParseStream) -> Result<InstanceSetting> {
     }
     let message = "an instance is C++ in a string, such as `\"sum<float>\"`";
     let text = string(input).map_err(|error| Error::new(error.span(), message))?;
-    Ok(InstanceSetting { name, text })
+    let texts = alternatives::instances(&text)?;
+    if is_named && texts.len() > 1 {
+        return Err(Error::new(
+            text.span(),
+            "a name is for one instance; take off the name or the braces",
+        ));
+    }
+    let setting = |text| InstanceSetting {
+        name: name.clone(),
+        text,
+    };
+    Ok(texts.into_iter().map(setting).collect())
 }
 
 /// `name = value`

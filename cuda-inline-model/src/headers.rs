@@ -120,6 +120,7 @@ const WITH_STRING: &str = "bitset complex condition_variable filesystem fstream 
 /// Whether a device compile has this header, as a stand-in or from the toolkit.
 pub fn is_device_header(name: &str) -> bool {
     match name.split_once('/') {
+        Some(("thrust", file)) => file == "complex.h",
         Some((folder, _)) => {
             listed(TOOLKIT_FOLDERS, folder) && !is_host_part(name) && !name.contains("..")
         }

@@ -2,7 +2,7 @@
 
 use crate::Abi;
 use crate::words::{has_prefix, listed};
-use LibraryKind::{Handle, Narrow, Opaque, TensorMap, Vector};
+use LibraryKind::{Complex, Handle, Narrow, Opaque, Packed, TensorMap, Vector};
 
 /// A type that CUDA's own headers declare.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,22 +26,33 @@ pub enum LibraryKind {
     Vector,
     /// A float of 16 or 8 bits, or a pair of them, with its name in Rust.
     Narrow(&'static str),
+    /// A struct of the same name with so many bytes, which is the same for all blocks.
+    Packed,
+    /// A complex number, with the name of the vector that Rust uses for it.
+    Complex(&'static str),
     /// A `u64`.
     Handle,
     /// A `TensorMap`. Its alignment depends on the toolkit, and the larger is given.
     TensorMap,
-    /// So many bytes.
+    /// So many bytes, in a struct of each block's own.
     Opaque,
 }
 
 /// A type's name and then its aliases, its kind, its size and its alignment.
 type Row = (&'static str, LibraryKind, u64, u64);
 
+const LONG: u64 = Abi::NATIVE.long_size();
+
 /// The rows under each header. The vectors of numbers follow from [`VECTORS`].
 #[rustfmt::skip]
 const TYPES: &[(Option<&str>, &[Row])] = &[
     (None, &[
         ("dim3", Vector, 12, 4),
+        ("double4_16a", Vector, 32, 16), ("double4_32a", Vector, 32, 32),
+        ("longlong4_16a", Vector, 32, 16), ("longlong4_32a", Vector, 32, 32),
+        ("ulonglong4_16a", Vector, 32, 16), ("ulonglong4_32a", Vector, 32, 32),
+        ("long4_16a", Vector, 4 * LONG, 16), ("long4_32a", Vector, 32, 32),
+        ("ulong4_16a", Vector, 4 * LONG, 16), ("ulong4_32a", Vector, 32, 32),
         ("cudaTextureObject_t CUtexObject", Handle, 8, 8),
         ("cudaSurfaceObject_t CUsurfObject", Handle, 8, 8),
         ("cudaExtent", Opaque, 24, 8),
@@ -51,25 +62,41 @@ const TYPES: &[(Option<&str>, &[Row])] = &[
     (Some("cuda_fp16.h"), &[
         ("__half half __nv_half nv_half", Narrow("f16"), 2, 2),
         ("__half2 half2 __nv_half2 nv_half2", Narrow("half2"), 4, 4),
-        ("__half_raw", Opaque, 2, 2),
-        ("__half2_raw", Opaque, 4, 4),
+        ("__half_raw", Packed, 2, 2),
+        ("__half2_raw", Packed, 4, 4),
     ]),
     (Some("cuda_bf16.h"), &[
         ("__nv_bfloat16 nv_bfloat16", Narrow("bf16"), 2, 2),
         ("__nv_bfloat162 nv_bfloat162", Narrow("bfloat162"), 4, 4),
-        ("__nv_bfloat16_raw", Opaque, 2, 2),
-        ("__nv_bfloat162_raw", Opaque, 4, 4),
+        ("__nv_bfloat16_raw", Packed, 2, 2),
+        ("__nv_bfloat162_raw", Packed, 4, 4),
     ]),
     (Some("cuda_fp8.h"), &[
         ("__nv_fp8_e4m3", Narrow("F8E4M3"), 1, 1),
         ("__nv_fp8_e5m2", Narrow("F8E5M2"), 1, 1),
-        ("__nv_fp8_e8m0", Opaque, 1, 1),
-        ("__nv_fp8x2_e4m3", Opaque, 2, 2),
-        ("__nv_fp8x2_e5m2", Opaque, 2, 2),
-        ("__nv_fp8x4_e4m3", Opaque, 4, 4),
-        ("__nv_fp8x4_e5m2", Opaque, 4, 4),
+        ("__nv_fp8_e8m0", Packed, 1, 1),
+        ("__nv_fp8x2_e4m3", Packed, 2, 2),
+        ("__nv_fp8x2_e5m2", Packed, 2, 2),
+        ("__nv_fp8x4_e4m3", Packed, 4, 4),
+        ("__nv_fp8x4_e5m2", Packed, 4, 4),
+        ("__nv_fp8x2_e8m0", Packed, 2, 2),
+        ("__nv_fp8x4_e8m0", Packed, 4, 4),
     ]),
-    (Some("cuda_fp4.h"), &[("__nv_fp4_e2m1", Opaque, 1, 1), ("__nv_fp4x2_e2m1", Opaque, 1, 1)]),
+    (Some("cuda_fp6.h"), &[
+        ("__nv_fp6_e2m3", Packed, 1, 1), ("__nv_fp6x2_e2m3", Packed, 2, 2), ("__nv_fp6x4_e2m3", Packed, 4, 4),
+        ("__nv_fp6_e3m2", Packed, 1, 1), ("__nv_fp6x2_e3m2", Packed, 2, 2), ("__nv_fp6x4_e3m2", Packed, 4, 4),
+    ]),
+    (Some("cuda_fp4.h"), &[
+        ("__nv_fp4_e2m1", Packed, 1, 1), ("__nv_fp4x2_e2m1", Packed, 1, 1), ("__nv_fp4x4_e2m1", Packed, 2, 2),
+    ]),
+    (Some("cuda/std/complex"), &[
+        ("cuda::std::complex<float>", Complex("float2"), 8, 8),
+        ("cuda::std::complex<double>", Complex("double2"), 16, 16),
+    ]),
+    (Some("thrust/complex.h"), &[
+        ("thrust::complex<float>", Complex("float2"), 8, 8),
+        ("thrust::complex<double>", Complex("double2"), 16, 16),
+    ]),
     (Some("cuda.h"), &[("CUtensorMap CUtensorMap_st", TensorMap, 128, 128)]),
     (Some("curand_kernel.h"), &[
         ("curandStateXORWOW curandState", Opaque, 48, 8),
@@ -98,7 +125,7 @@ macro_rules! vectors {
 /// The four vectors of each element type, and the size of an element.
 const VECTORS: &[([&str; 4], u64)] = vectors! {
     "char" 1; "uchar" 1; "short" 2; "ushort" 2; "int" 4; "uint" 4; "longlong" 8; "ulonglong" 8;
-    "long" Abi::NATIVE.long_size(); "ulong" Abi::NATIVE.long_size(); "float" 4; "double" 8;
+    "long" LONG; "ulong" LONG; "float" 4; "double" 8;
 };
 
 impl LibraryType {
@@ -109,6 +136,15 @@ impl LibraryType {
             .filter(|it| it.starts_with("curand"));
         let name = complex(name).or(state).unwrap_or(name);
         vector(name).or_else(|| find(|row| listed(row.0, name)))
+    }
+
+    /// Whether a pointer to it takes a buffer of any element. That is so for the types that 0.1.0
+    /// did not know, since programs have passed their own.
+    pub fn has_untyped_pointer(&self) -> bool {
+        let endings = [
+            "_16a", "_32a", "x2_e8m0", "x4_e8m0", "x4_e2m1", "e2m3", "e3m2", ">",
+        ];
+        endings.iter().any(|it| self.name.ends_with(it))
     }
 
     /// The narrow type that has this name in Rust.

@@ -26,6 +26,8 @@ pub(crate) struct Capture {
     /// The stream that the driver is capturing.
     pub capturing: Arc<CudaStream>,
     pub idle: Arc<CudaStream>,
+    /// The number of the last allocation before it, if later ones are to be looked for.
+    pub newest_allocation: Option<u64>,
     pub uses: Uses,
 }
 
@@ -40,6 +42,8 @@ pub(crate) struct Uses {
     pub owners: Vec<Arc<CudaStream>>,
     /// The addresses of those buffers that the graph does not allocate itself.
     pub borrowed: BTreeSet<u64>,
+    /// Whether one of those was allocated during the capture, and so on another stream.
+    pub borrows_newer_buffer: bool,
     /// Each module, with the name of a kernel from it.
     pub modules: Vec<(Arc<Module>, String)>,
 }
@@ -128,17 +132,29 @@ pub(crate) fn note_buffer(memory: Memory<'_>) -> u64 {
     let (address, guard) = memory.acquire(&idle);
     let guarded = unrecorded_event(guard);
     // What a graph allocates has no memory before a replay.
-    let is_borrowed = driver::bind(idle.context()).is_ok() && driver::has_memory(address);
-    with_capture(|Capture { uses, .. }| {
-        uses.borrowed.extend(is_borrowed.then_some(address));
-        if !uses.owners.contains(&owner) {
-            uses.owners.push(owner);
-        }
-        uses.has_buffer_without_events |= write.or(guarded).is_none();
-        uses.add(write, waiter, true);
-        uses.add(read.filter(|_| is_written), waiter, false);
-        uses.add(guarded.filter(|_| waiter != Waiter::Streams), waiter, true);
-    });
+    let known = driver::bind(idle.context()).map(|()| driver::look_up(address));
+    let borrowed = known.ok().filter(|it| it.memory_type != 0);
+    with_capture(
+        |Capture {
+             uses,
+             newest_allocation,
+             ..
+         }| {
+            if let Some(borrowed) = borrowed {
+                let is_newer = newest_allocation.is_some_and(|newest| borrowed.number > newest);
+                uses.borrows_newer_buffer |=
+                    is_newer && waiter == Waiter::Streams && write.is_none();
+                uses.borrowed.insert(address);
+            }
+            if !uses.owners.contains(&owner) {
+                uses.owners.push(owner);
+            }
+            uses.has_buffer_without_events |= write.or(guarded).is_none();
+            uses.add(write, waiter, true);
+            uses.add(read.filter(|_| is_written), waiter, false);
+            uses.add(guarded.filter(|_| waiter != Waiter::Streams), waiter, true);
+        },
+    );
     if is_own {
         forgive_idle_stream(&idle);
     }

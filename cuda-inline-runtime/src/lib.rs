@@ -3,8 +3,8 @@
 //! Use these items through `cuda-inline`, which re-exports the ones that it promises to keep.
 //!
 //! Each folder is a layer, and uses only those before it: `base`; `order`; `module`, `buffer`,
-//! `grid` and `types`; `capture`; `argument`; `block`; `kernel`; `launch`, `graph` and `emulate`;
-//! `program`.
+//! `grid` and `types`; `capture`; `argument`; `block`; `kernel`; `observer`; `timing`; `launch`,
+//! `graph`, `emulate` and `tune`; `program`.
 
 mod argument;
 mod base;
@@ -18,8 +18,12 @@ mod grid;
 mod kernel;
 mod launch;
 mod module;
+mod observer;
 mod order;
 mod program;
+mod timing;
+#[cfg(feature = "tuner")]
+mod tune;
 mod types;
 
 pub use argument::{
@@ -37,7 +41,10 @@ pub use grid::{Config, Dims, Grid, GridOn};
 pub use kernel::{Kernel, Occupancy, preload_all};
 pub use module::{Compiled, Origin};
 pub use program::{Arg, Program, ProgramKernel};
-pub use types::{DeviceType, narrow, vector};
+pub use timing::{Timing, time};
+#[cfg(feature = "tuner")]
+pub use tune::{Trial, Tuner};
+pub use types::{DeviceType, narrow, packed, vector};
 
 /// What generated code calls.
 #[doc(hidden)]

@@ -63,6 +63,11 @@ symbols! {
     IFNDEF "ifndef" ELIF "elif" ELIFDEF "elifdef" ELIFNDEF "elifndef" ENDIF "endif" ERROR "error"
     PRAGMA "pragma" DEFINED "defined" HAS_INCLUDE "__has_include" VA_ARGS "__VA_ARGS__"
     VA_OPT "__VA_OPT__" LINE "__LINE__" COUNTER "__COUNTER__"
+
+    THRUST "thrust" COMPLEX "complex" ABS "abs" ARG "arg" NORM "norm" CONJ "conj" POLAR "polar"
+    PROJ "proj" EXP "exp" LOG "log" LOG10 "log10" POW "pow" SQRT "sqrt" COS "cos" SIN "sin"
+    TAN "tan" COSH "cosh" SINH "sinh" TANH "tanh" ACOS "acos" ASIN "asin" ATAN "atan"
+    ACOSH "acosh" ASINH "asinh" ATANH "atanh"
 }
 
 /// Whether it is a keyword that is, or is part of, a fundamental type.
@@ -78,6 +83,11 @@ pub fn is_specifier(symbol: Symbol) -> bool {
 /// Whether it starts an attribute with arguments in parentheses.
 pub fn is_attribute(symbol: Symbol) -> bool {
     matches!(symbol, sym::ATTRIBUTE..=sym::PRAGMA_OPERATOR)
+}
+
+/// Whether `qualifier::name` is from `<thrust/complex.h>`, the one part of Thrust that device code has.
+pub fn is_thrust_complex(qualifier: Symbol, name: Symbol) -> bool {
+    qualifier == sym::THRUST && matches!(name, sym::COMPLEX..=sym::ATANH)
 }
 
 /// The words from here on are not reserved.

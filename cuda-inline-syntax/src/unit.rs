@@ -27,6 +27,8 @@ pub struct Unit {
     pub kernels: Vec<Kernel>,
     /// The answer to each of [`Input::instances`](crate::Input::instances).
     pub instances: Vec<Result<Instance, String>>,
+    /// The kernel instances that the text instantiates explicitly, for every GPU and toolkit.
+    pub instantiations: Vec<Instance>,
     /// The answer to each of [`Input::types`](crate::Input::types).
     pub types: Vec<Result<Type, String>>,
     /// The `__constant__` and `__device__` variables at namespace scope.

@@ -39,6 +39,8 @@ pub(crate) struct Allocation {
     pub len: usize,
     pub kind: MemoryKind,
     pub owner: Owner,
+    /// Counts the allocations, from 1.
+    pub number: u64,
     /// The size of its elements, if a launch has told.
     pub element_bytes: Option<usize>,
 }
@@ -52,6 +54,7 @@ pub(crate) struct Heap {
     leased: BTreeMap<u64, (Allocation, Weak<u64>)>,
     /// By GPU.
     used_bytes: BTreeMap<usize, u64>,
+    allocations_made: u64,
 }
 
 impl Allocation {
@@ -134,7 +137,9 @@ impl Heap {
     }
 
     fn note(&mut self, base: u64, len: usize, kind: MemoryKind, owner: Owner) -> u64 {
+        self.allocations_made += 1;
         let allocation = Allocation {
+            number: self.allocations_made,
             base,
             len,
             kind,
@@ -206,6 +211,12 @@ impl Heap {
 
     pub fn is_leased(&self, base: u64) -> bool {
         self.leased.contains_key(&base)
+    }
+
+    pub fn leased_len(&self, base: u64) -> usize {
+        self.leased
+            .get(&base)
+            .map_or(0, |(allocation, _)| allocation.len)
     }
 
     pub fn renew(&mut self, base: u64) -> Result {

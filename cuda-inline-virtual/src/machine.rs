@@ -11,6 +11,7 @@ use crate::heap::{Allocation, Heap};
 use crate::order::{Access, Clock, Order, Touch};
 use crate::padding::first_beyond_padding;
 use crate::report::{self, Doer, Done, Place, Run};
+use crate::thread::Checks;
 use crate::work::{End, Fill, Launch, Transfer};
 
 /// What the host gets for unwritten bytes that might be padding: a NaN or -1, where 0 would pass
@@ -153,6 +154,7 @@ impl Machine {
         }
         let allocation = self.heap.holding(address);
         let forgotten = first_beyond_padding(&gaps, allocation.and_then(|it| it.element_bytes));
+        let forgotten = forgotten.filter(|_| !Checks::current().allows_unwritten_copies);
         forgotten.map_or(Ok(()), |gap| Err(report::unwritten_copy(gap, allocation)))
     }
 

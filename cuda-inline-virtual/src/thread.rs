@@ -8,13 +8,15 @@ use std::sync::atomic::{AtomicU64, Ordering};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ThreadId(u64);
 
-/// The settings of a launch that the driver's interface has no place for.
+/// The settings of a launch or a copy that the driver's interface has no place for.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Checks {
     /// Whether the kernel races on purpose, within itself or with other streams.
     pub allows_races: bool,
     /// The most instructions that a thread may take, if not the emulator's default.
     pub step_limit: Option<u64>,
+    /// Whether a copy to the host may take bytes that nothing has written.
+    pub allows_unwritten_copies: bool,
 }
 
 thread_local! {
@@ -45,7 +47,7 @@ impl ThreadId {
 }
 
 impl Checks {
-    /// Applies to the kernels that `launch` launches or captures on this thread.
+    /// Applies to the work that `launch` queues or captures on this thread.
     pub fn during<T>(self, launch: impl FnOnce() -> T) -> T {
         let outer = CHECKS.replace(self);
         let result = launch();

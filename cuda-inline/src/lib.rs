@@ -37,6 +37,7 @@
 //! | Preload or inspect a kernel | [`Kernel`], [`preload_all`] |
 //! | Read and write device variables | [`Variable`] |
 //! | Replay many launches at once | [`Graph`] |
+//! | Time a kernel, or find its fastest variant | [`time`], `Tuner` |
 //! | Compile source made at run time | [`Program`] |
 //! | Run and test it all with no GPU | [`use_virtual_gpu`], [`is_virtual`], [`FaultKind`] |
 //!
@@ -51,6 +52,7 @@
 //! | `emulator` | The virtual GPU and `emulate`, which run kernels on the CPU and report bad accesses and races |
 //! | `f16` | `f16`, `bf16`, `half2` and `bfloat162`, for `__half`, `__nv_bfloat16` and their pairs |
 //! | `f8` | `F8E4M3` and `F8E5M2`, for `__nv_fp8_e4m3` and `__nv_fp8_e5m2` |
+//! | `tuner` | `Tuner`, which picks the fastest candidate that gives the right answer, and remembers it |
 //!
 //! # Environment
 //!
@@ -66,6 +68,9 @@
 //! | `CUDA_INLINE_LOG` | Run | `1` prints each hit, miss and compile |
 //! | `CUDA_INLINE_DUMP_DIR` | Run | Where to write each kernel's source, log, PTX and cubin |
 //! | `CUDA_INLINE_SYNC` | Run | `1` waits after each launch, so that a fault names its kernel |
+//! | `CUDA_INLINE_PROFILE` | Run | `1` prints each kernel's launches, GPU time and compile time at exit |
+//! | `CUDA_INLINE_TUNE` | Run | `auto` (the default), `again`, or `off` to try no candidates |
+//! | `CUDA_INLINE_TUNING_FILE` | Run | The file of tuning results. Default: one in the cache's folder. |
 //!
 //! # Compatibility
 //!
@@ -121,7 +126,7 @@
 /// |---|---|
 /// | `unsafe launch(grid, (args…))` | Queues it on a [`Grid`], compiling it first if need be |
 /// | `emulate(grid, (args…))` | Runs it on the CPU, over host slices (feature `emulator`) |
-/// | `define("TILE", 64)` | Gives a variant with that macro set; the macro needs a default |
+/// | `define("TILE", 64)` | Gives a variant with that macro or template value set; a macro needs a default |
 ///
 /// # Arguments
 ///
@@ -145,10 +150,12 @@
 /// | `#![nvrtc("-DTILE=32", "-Ikernels")]` | Compiler flags |
 /// | `#![arch(sm_80, sm_90a)]` | The GPUs that it is for, and is checked for. Default: all, checked for `sm_90`. |
 /// | `#![instance("sum<float, 256>")]` | A template instance to check and embed. Others are checked at first use. |
+/// | `#![instance("sum<{float, int}, {128, 256}>")]` | Every combination of those. `#![instance()]` says that none is wanted. |
+/// | `#![variants(TILE = [8, 16, 32])]` | Values of `define` to check and embed |
 /// | `#![instance(sum_f32 = "sum<float>(float*)")]` | The same, with a function of its own: for overloads and packs |
 /// | `#![shared_bytes(gemm = "sizeof(Tiles<M, N>)")]` | A kernel's dynamic shared memory |
 /// | `#![map(Particle = crate::Particle)]` | Your Rust type in place of a generated one |
-/// | `#![link("lib/extra.ltoir")]` | PTX, LTO-IR, a cubin, an object or an archive to link |
+/// | `#![link("other.cu")]` | A source file, PTX, LTO-IR, a cubin, an object or an archive to link |
 /// | `#![embed(sm_80, sm_90)]` | Machine code to put in the binary, which then needs no NVRTC |
 /// | `#![vis(pub(crate))]` | The visibility of the generated items. Default: `pub`. |
 pub use cuda_inline_macros::cuda;
@@ -191,7 +198,7 @@ pub use cuda_inline_macros::cuda;
 /// | `helpers { … }`, `helpers(r#"…"#)` | C++ to put after those |
 /// | `check_bounds(true)`, `check_bounds(false)` | Whether `[]` is checked, in any build |
 /// | `shared_bytes("N * sizeof(T)")` | Its dynamic shared memory |
-/// | `nvrtc(…)`, `arch(…)`, `instance(…)`, `link(…)`, `embed(…)` | As the settings of [`cuda!`] |
+/// | `nvrtc(…)`, `arch(…)`, `instance(…)`, `variants(…)`, `link(…)`, `embed(…)` | As the settings of [`cuda!`] |
 /// | `unsafe(grid = …, requires(…))` | Adds the safe call |
 ///
 /// # The safe call
@@ -218,9 +225,12 @@ pub use cuda_inline_runtime::narrow::{bfloat162, half2};
 pub use cuda_inline_runtime::{
     Arg, Buffer, BufferMut, Bytes, Compiled, Config, DeviceType, Dims, Error, FaultKind, Graph,
     Grid, GridOn, Holding, Kernel, Null, Occupancy, Origin, Program, ProgramKernel, Ptr, ReadOnly,
-    Resources, Result, Swizzle, TensorElement, TensorMap, TensorMapBuilder, Variable, context,
-    is_virtual, preload_all, use_virtual_gpu, vector::*,
+    Resources, Result, Swizzle, TensorElement, TensorMap, TensorMapBuilder, Timing, Variable,
+    context, is_virtual, packed::*, preload_all, time, use_virtual_gpu, vector::*,
 };
+#[cfg(feature = "tuner")]
+#[doc(inline)]
+pub use cuda_inline_runtime::{Trial, Tuner};
 
 include!(concat!(env!("OUT_DIR"), "/watch.rs"));
 

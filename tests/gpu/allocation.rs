@@ -28,6 +28,7 @@ unsafe impl GlobalAlloc for Counting {
 static ALLOCATOR: Counting = Counting;
 
 cuda! {
+    #![instance()]
     __constant__ float step;
     template <class T, int N> __global__ void bump(T* y) { y[threadIdx.x] += N * step; }
 }

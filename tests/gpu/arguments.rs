@@ -7,6 +7,7 @@ use cuda_inline::{Buffer, Grid, Null, Ptr, ReadOnly, Result, bf16, cuda, f16, fl
 use crate::{copy, saxpy, stream, turn};
 
 cuda! {
+    #![instance()]
     #![nvrtc("-DSCALE=1")]
     #include <cuda_fp16.h>
     #include <cuda_bf16.h>

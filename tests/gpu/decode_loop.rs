@@ -281,3 +281,100 @@ fn threads_capture_and_replay_over_shared_weights() -> Result<()> {
         threads.into_iter().try_for_each(|it| it.join().unwrap())
     })
 }
+
+#[test]
+fn a_buffer_allocated_inside_on_another_stream_is_refused() -> Result<()> {
+    let _turn = turn();
+    let (own, loader) = (new_stream(), new_stream());
+    let x = loader.clone_htod(&[7])?;
+    let elsewhere = ["allocated inside the capture, but on another stream"];
+    assert_fails(Graph::capture_with(&own, || step(&loader, &x)), &elsewhere);
+    assert_fails(
+        Graph::capture_with(&own, || step(&own, &x.clone())),
+        &["dropped before"],
+    );
+
+    // Neither has events, but both are older than the capture.
+    let bystanders = beside(&own, || Ok(loader.clone_htod(&[8])?))?;
+    let (first, output) = Graph::capture_with(&own, || step(&own, &bystanders))?;
+    let (second, y) = Graph::capture_with(&own, || step(&own, &output))?;
+    unsafe { first.launch().and(second.launch()) }?;
+    assert_eq!(own.clone_dtoh(&y)?, [8]);
+    Ok(())
+}
+
+#[test]
+fn an_output_that_a_refused_update_assigned_has_memory() -> Result<()> {
+    let _turn = turn();
+    let own = new_stream();
+    let x = own.clone_htod(&[7])?;
+    let (graph, mut y) = Graph::capture_with(&own, || step(&own, &x))?;
+    assert_fails(
+        graph.update(|| step(&own, &x).map(|it| y = it)),
+        &["dropped inside"],
+    );
+    unsafe { copy().launch(one(), (&x, &mut y)) }?;
+    assert_eq!(own.clone_dtoh(&y)?, [7]);
+    drop(y);
+    assert_eq!(own.clone_dtoh(&step(&own, &x)?)?, [7]);
+    Ok(())
+}
+
+#[test]
+fn a_free_waits_for_a_launch_while_two_context_objects_capture() -> Result<()> {
+    let _turn = turn();
+    let (first, context) = (new_stream(), fresh_context()?);
+    let (second, a, b) = (
+        context.new_stream()?,
+        context.new_stream()?,
+        context.new_stream()?,
+    );
+    let (x, mut y) = (a.clone_htod(&[7])?, b.alloc_zeros::<i32>(1)?);
+    unsafe { copy().launch(one(), (&x, &mut y)) }?;
+    beside(&first, || {
+        unsafe { slow_copy().launch(one(), (&x, &mut y)) }?;
+        beside(&second, || {
+            drop(x);
+            Ok(a.clone_htod(&[9]).and(a.synchronize())?)
+        })
+    })?;
+    assert_eq!(b.clone_dtoh(&y)?, [7]);
+    Ok(())
+}
+
+#[test]
+fn a_recorded_copy_from_a_freed_buffer_is_refused() -> Result<()> {
+    let _turn = turn();
+    let (own, loader) = (new_stream(), new_stream());
+    let mut y = own.alloc_zeros::<i32>(1)?;
+    let pass = || Ok(own.memcpy_dtod(&loader.clone_htod(&[7])?, &mut y)?);
+    assert_fails(Graph::capture(&own, pass), &["dropped before"]);
+    Ok(())
+}
+
+#[test]
+fn the_address_of_pinned_memory_spoils_no_capture() -> Result<()> {
+    let _turn = turn();
+    let own = new_stream();
+    let mut pinned = unsafe { own.context().alloc_pinned::<i32>(1) }?;
+    let x = own.clone_htod(&[7])?;
+    beside(&own.context().default_stream(), || {
+        let to = Holding(Ptr::of(&pinned), &mut pinned);
+        unsafe { copy().launch(one().on(&own), (&x, to)) }
+    })?;
+    assert_eq!(pinned.as_slice()?, [7]);
+    Ok(())
+}
+
+#[test]
+fn another_threads_drop_that_is_refused_by_the_driver_is_explained() -> Result<()> {
+    let _turn = turn();
+    let (captured, own) = (new_stream(), new_stream());
+    let (old, mut x) = (captured.clone_htod(&[1])?, own.clone_htod(&[7])?);
+    let launched = beside(&captured, || {
+        drop(old);
+        Ok(unsafe { add().launch(one(), (&mut x, 1)) })
+    })?;
+    assert_fails(launched, &["from before the capture was dropped"]);
+    Ok(())
+}

@@ -5,6 +5,7 @@ use cuda_inline::{Graph, Grid, Result, cuda, preload_all};
 use crate::{add, assert_fails, copy, new_stream, slow_copy, stream, turn};
 
 cuda! {
+    #![instance()]
     __constant__ int amount;
     template <int Test> __global__ void fresh(int* x) { *x += amount; }
 }

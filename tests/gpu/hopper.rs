@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::{mem, ptr};
 
 use cuda_inline::cudarc::driver::{CudaContext, CudaStream, sys};
-use cuda_inline::{Grid, Result, TensorMap, cuda};
+use cuda_inline::{Error, Grid, Result, Swizzle, TensorMap, cuda};
 
 use crate::{assert_fails, stream, turn};
 
@@ -136,5 +136,34 @@ fn a_tile_must_fit_in_shared_memory() -> Result<()> {
     let build = |rows| TensorMap::builder(&matrix, &[1024, 1024], &[256, rows]).build();
     build(228)?;
     assert_fails(build(229), &["[256, 229] takes 234496 bytes", "233472"]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a real sm_90 GPU, for tensor maps"]
+fn no_tensor_map_is_left_for_the_driver_to_refuse() -> Result<()> {
+    let _turn = turn();
+    let x = stream().alloc_zeros::<f32>(1 << 22)?;
+    let shapes: [[&[usize]; 3]; 9] = [
+        [&[64, 64], &[8, 8], &[0]],
+        [&[64, 64], &[8, 8], &[4]],
+        [&[64, 1 << 32], &[8, 8], &[0]],
+        [&[4, 4], &[8, 256], &[4]],
+        [&[1], &[8], &[]],
+        [&[256, 256], &[256, 228], &[256]],
+        [&[256, 256], &[256, 227], &[256]],
+        [&[8, 4, 4], &[8, 2, 2], &[64, 8]],
+        [&[8, 2, 2, 2, 2], &[4, 256, 1, 1, 56], &[8, 16, 32, 64]],
+    ];
+    let mut bare = Vec::new();
+    for shape @ [dims, tile, strides] in shapes {
+        for swizzle in [Swizzle::None, Swizzle::Bytes32, Swizzle::Bytes128] {
+            let builder = TensorMap::builder(&x, dims, tile).strides(strides);
+            if let Err(Error::Driver { .. }) = builder.swizzle(swizzle).build() {
+                bare.push((shape, swizzle));
+            }
+        }
+    }
+    assert_eq!(bare, []);
     Ok(())
 }

@@ -4,6 +4,7 @@ use cuda_inline::{Error, Grid, Null, Result, TensorMap, cuda, preload_all};
 use crate::{add, assert_fails, copy, saxpy, stream, turn};
 
 cuda! {
+    #![instance()]
     #![shared_bytes(staged = "sizeof(Stage<N>)")]
 
     __global__ void __launch_bounds__(96) narrow(int* threads) { *threads = blockDim.x; }

@@ -53,6 +53,7 @@ fn a_kernel_calls_a_library() -> Result<()> {
 
 mod ticketed {
     cuda_inline::cuda! {
+        #![instance()]
         #![link("../host/files/counter.ptx")]
         #![instance("draw<1>", "draw<2>")]
         extern "C" __device__ int next_ticket();
@@ -74,5 +75,58 @@ fn a_librarys_variable_is_never_split() -> Result<()> {
     crate::assert_fails(unlisted, &["the mutable variable `counter`"]);
     unsafe { ticketed::set::<5>().launch(one, (&mut x,)) }?;
     assert_eq!(stream.clone_dtoh(&x)?, [5]);
+    Ok(())
+}
+
+macro_rules! project {
+    ($module:ident $(, $flag:literal)?) => {
+        mod $module {
+            cuda_inline::cuda! {
+                #![nvrtc($($flag)?)]
+                #![link("../host/files/linked/scale.cu", "../host/files/linked/offset.cu")]
+                #include "../host/files/linked/apply.cu"
+            }
+        }
+    };
+}
+
+project!(apart);
+project!(together, "-dlto");
+
+#[test]
+fn source_files_are_linked_and_each_keeps_its_own_statics() -> Result<()> {
+    let _turn = turn();
+    let stream = stream();
+    macro_rules! check {
+        ($($module:ident),+) => {$(
+            let (mut x, mut told) = (stream.clone_htod(&[1.0f32, 1.0])?, stream.clone_htod(&[0])?);
+            for at in 0..2 {
+                unsafe { $module::apply().launch(Grid::new(1, 1), (&mut x.slice_mut(at..),)) }?;
+            }
+            unsafe { $module::tell().launch(Grid::new(1, 1), (&mut told,)) }?;
+            assert_eq!(stream.clone_dtoh(&x)?, [62.0 * 2.0 + 2.0, 64.0 * 3.0 + 4.0]);
+            assert_eq!(stream.clone_dtoh(&told)?, [103]);
+        )+};
+    }
+    check!(apart, together);
+    Ok(())
+}
+
+#[test]
+fn a_linked_function_rounds_apart_and_sees_a_define() -> Result<()> {
+    cuda! {
+        #![link("../host/files/linked/third.cu")]
+        __device__ float part(float x);
+        __global__ void less_one(float* x) { *x = part(*x) - 1; }
+    }
+    let _turn = turn();
+    let stream = stream();
+    // Fused, as it would be in one unit, the first is 3e-8.
+    for (kernel, expected) in [(less_one(), 0.0), (less_one().define("DIVISOR", 2), 0.5)] {
+        let (mut x, mut on_host) = (stream.clone_htod(&[3.0f32])?, [3.0]);
+        unsafe { kernel.launch(Grid::new(1, 1), (&mut x,)) }?;
+        kernel.emulate(Grid::new(1, 1), (&mut on_host,))?;
+        assert_eq!([stream.clone_dtoh(&x)?[0], on_host[0]], [expected; 2]);
+    }
     Ok(())
 }

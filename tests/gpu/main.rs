@@ -26,6 +26,8 @@ mod programs;
 mod random_programs;
 mod readers;
 mod slices;
+mod tuning;
+mod tuning_process;
 mod variables;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

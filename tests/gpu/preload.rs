@@ -5,6 +5,7 @@ use cuda_inline::{Grid, Kernel, Result, cuda, preload_all};
 use crate::{assert_fails, stream, turn};
 
 cuda! {
+    #![instance()]
     __constant__ int offset = 0;
 
     template <int N> __global__ void store(int* out) {

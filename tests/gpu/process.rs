@@ -23,14 +23,14 @@ cuda! {
 const ROLE: &str = "CUDA_INLINE_TEST_ROLE";
 
 /// Runs `test` as its role in a child of this binary, which it then leaves.
-fn play(role: &str, test: impl FnOnce() -> Result<()>) {
+pub fn play(role: &str, test: impl FnOnce() -> Result<()>) {
     if std::env::var(ROLE).is_ok_and(|played| played == role) {
         println!("outcome: {:?}", test());
         std::process::exit(0);
     }
 }
 
-fn child(wrapper: &[&str], role: &str, cache: &Path, variables: &[(&str, &str)]) -> Child {
+pub fn child(wrapper: &[&str], role: &str, cache: &Path, variables: &[(&str, &str)]) -> Child {
     let program = std::env::current_exe().unwrap();
     let test = std::thread::current().name().unwrap().to_owned();
     let words: Vec<_> = wrapper
@@ -53,7 +53,7 @@ fn child(wrapper: &[&str], role: &str, cache: &Path, variables: &[(&str, &str)])
         .unwrap()
 }
 
-fn output(child: Child) -> String {
+pub fn output(child: Child) -> String {
     let output = child.wait_with_output().unwrap();
     String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned()
 }

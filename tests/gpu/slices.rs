@@ -12,7 +12,7 @@ fn fill(offset: i32, y: &mut [i32]) {
     }
 }
 
-#[kernel(unsafe(grid = Grid::covering(y.len()), requires(x.len() == y.len())))]
+#[kernel(instance(), unsafe(grid = Grid::covering(y.len()), requires(x.len() == y.len())))]
 fn scale<T>(a: T, x: &[T], y: &mut [T]) {
     cuda! {
         size_t i = blockIdx.x * (size_t)blockDim.x + threadIdx.x;

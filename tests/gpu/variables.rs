@@ -3,6 +3,7 @@ use cuda_inline::{Grid, Result, cuda};
 use crate::{stream, turn};
 
 cuda! {
+    #![instance()]
     #![instance("tally<10>")]
     __constant__ int table[3] = {1, 2, 3};
     __device__ int total = 100;

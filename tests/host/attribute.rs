@@ -200,7 +200,7 @@ fn structs_come_from_blocks_and_headers() -> Result<()> {
 
 #[test]
 fn rusts_literals_and_usual_names_work() -> Result<()> {
-    #[kernel(launch_bounds(1_024), unsafe(grid = Grid::new(1, BLOCK)))]
+    #[kernel(instance(), launch_bounds(1_024), unsafe(grid = Grid::new(1, BLOCK)))]
     fn last<const BLOCK: usize>(rows: &mut [[u32; 2usize]]) {
         cuda! { if (threadIdx.x == BLOCK - 1) rows[0][1] = threadIdx.x; }
     }
@@ -212,7 +212,7 @@ fn rusts_literals_and_usual_names_work() -> Result<()> {
 
 #[test]
 fn a_checked_index_is_an_integer_too() -> Result<()> {
-    #[kernel(check_bounds(true))]
+    #[kernel(instance(), check_bounds(true))]
     fn mark<I>(at: I, x: &mut [u32]) {
         cuda! { x[at] = 1; }
     }

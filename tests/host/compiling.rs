@@ -60,6 +60,7 @@ fn a_child_launch_is_linked() -> Result<()> {
 #[test]
 fn kernels_share_one_copy_of_a_linked_library() -> Result<()> {
     cuda! {
+        #![instance()]
         #![link("files/counter.ptx")]
         extern "C" __device__ int next_ticket();
         __global__ void first(int* x) { x[0] = next_ticket(); }

@@ -4,7 +4,7 @@ use cuda_inline::{Result, cuda};
 
 use crate::{assert_fails, one};
 
-cuda! { r#"
+cuda! { #![instance()] r#"
     #include <iostream>
     struct Head { long long key; int count; Head() { std::cout << "made"; } };
     struct Item : Head { int tag; };

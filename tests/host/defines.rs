@@ -8,6 +8,7 @@ use cuda_inline::{F8E4M3, Result, bf16, cuda, f16};
 use crate::{assert_fails, one};
 
 cuda! {
+    #![instance()]
     #![nvrtc("-DV=1.0", "-DN=1")]
     __global__ void probe(double* out) {
         constexpr auto value = V;

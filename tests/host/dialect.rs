@@ -68,12 +68,14 @@ fn a_kernel_under_a_librarys_version_has_its_function() -> Result<()> {
 #[test]
 fn i64_is_whichever_type_the_block_singles_out() -> Result<()> {
     cuda! {
+        #![instance()]
         #include <cstdint>
         template <class T> struct Bits { static constexpr int value = 0; };
         template <> struct Bits<int64_t> { static constexpr int value = 64; };
         template <class T> __global__ void sized(T* out) { *out = Bits<T>::value; }
     }
     cuda! {
+        #![instance()]
         #include <cstdint>
         template <class T> struct Rank { static constexpr int value = 0; };
         template <> struct Rank<long long> { static constexpr int value = 5; };

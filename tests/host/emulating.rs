@@ -4,9 +4,10 @@ use cuda_inline::{Grid, Null, ReadOnly, Result, cuda};
 
 use crate::{assert_fails, one};
 
-const OVERRUN_LINE: u32 = line!() + 7;
+const OVERRUN_LINE: u32 = line!() + 8;
 
 cuda! {
+    #![instance()]
     #![instance("count<2>")]
     #![shared_bytes(reversed = "N * sizeof(int)")]
 

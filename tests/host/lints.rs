@@ -12,6 +12,7 @@
 use cuda_inline::{Grid, cuda, kernel};
 
 cuda! {
+    #![instance()]
     enum side { left, right };
     struct point { float X; side type; };
     namespace Detail { __constant__ point Origin; }
@@ -19,7 +20,7 @@ cuda! {
     __global__ void unusable(int& reference) {}
 }
 
-#[kernel(unsafe(grid = Grid::covering(out.len()), requires(out.len() % N == 0)))]
+#[kernel(instance(), unsafe(grid = Grid::covering(out.len()), requires(out.len() % N == 0)))]
 fn shift<T, const N: usize>(by: point, out: &mut [T]) {
     cuda! { out[0] = by.X; }
 }

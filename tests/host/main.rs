@@ -23,7 +23,9 @@ mod parameters;
 mod real_code;
 mod sharing;
 mod templates;
+mod toolkit_types;
 mod types;
+mod variants;
 
 use cuda_inline::Grid;
 

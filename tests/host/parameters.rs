@@ -7,6 +7,7 @@ use crate::{assert_fails, one};
 #[test]
 fn a_reference_takes_a_buffer() -> Result<()> {
     cuda! {
+        #![instance()]
         #![instance(of_floats = "add<float>(float&, const float (&)[2])")]
         template <class T> __global__ void add(T& sum, const T (&terms)[2]) { sum += terms[1]; }
     }
@@ -37,6 +38,7 @@ fn a_function_pointer_goes_from_one_kernel_to_another() -> Result<()> {
 #[test]
 fn a_tag_takes_nothing() -> Result<()> {
     cuda! {
+        #![instance()]
         #include <type_traits>
         template <bool Add> __global__ void store(int* out, std::bool_constant<Add>, int n) {
             out[0] = Add ? out[0] + n : n;
@@ -96,6 +98,7 @@ fn a_struct_within_a_host_class_crosses() -> Result<()> {
 #[test]
 fn concepts_choose_a_layout() -> Result<()> {
     cuda! {
+        #![instance()]
         #![nvrtc("-std=c++20")]
         template <class T> concept wide = sizeof(T) > 4;
         template <class T> struct Cell { T first; };

@@ -54,6 +54,7 @@ fn a_gap_costs_only_the_kernels_that_have_it() -> Result<()> {
 #[test]
 fn a_static_of_the_hosts_is_no_shared_state() -> Result<()> {
     cuda! {
+        #![instance()]
         __host__ __device__ inline int twice(int x) {
         #ifndef __CUDA_ARCH__
             static int calls;

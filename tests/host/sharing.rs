@@ -68,6 +68,7 @@ fn a_function_pointer_passes_between_listed_instances_alone() -> Result<()> {
 
 mod private_pointers {
     cuda_inline::cuda! {
+        #![instance()]
         __device__ __noinline__ int up(int x) { return x + 1; }
         __device__ __noinline__ int down(int x) { return x - 1; }
         template <int N> __global__ void step(int* x) {

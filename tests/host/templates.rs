@@ -5,6 +5,7 @@ use cuda_inline::{Result, cuda, f16};
 use crate::{assert_fails, one};
 
 cuda! {
+    #![instance()]
     #![instance("fill<float, 3>")]
     #![instance(sum3 = "sum<int, int, int>", widen = "widen<short>")]
     #![instance(pick_int = "pick(int*)", pick_float = "pick(float*)")]

@@ -44,7 +44,7 @@ pub fn measure(machine: &Machine) -> Result<()> {
     bench.saxpy(&x, &on_device, &y)?;
     bench.slices(&x, &on_device, &y)?;
     bench.reduction(&x, &on_device)?;
-    bench.sgemm(&x[..SIDE * SIDE], &y[..SIDE * SIDE])?;
+    bench.products(&x[..SIDE * SIDE], &y[..SIDE * SIDE])?;
 
     let mut copy = bench.stream.alloc_zeros::<f32>(ELEMENTS)?;
     let launch: Launch = &|copy| Ok(bench.stream.memcpy_dtod(&on_device, copy)?);
@@ -83,18 +83,40 @@ impl Bench {
         self.race_nvcc("reduction", [ours, theirs], &[f32::NAN; SUMS], is_right)
     }
 
-    fn sgemm(&self, a: &[f32], b: &[f32]) -> Result<()> {
-        let (n, config) = (SIDE as i32, config((SIDE / 32, SIDE / 32), (32, 32)));
+    fn products(&self, a: &[f32], b: &[f32]) -> Result<()> {
+        // Halves hold these exactly, so every product has the same right answer.
+        let coarse = |values: &[f32]| Vec::from_iter(values.iter().map(|it| (it * 64.0).floor()));
+        let (a, b, n) = (&coarse(a), &coarse(b), SIDE as i32);
         let (left, right) = (&self.stream.clone_htod(a)?, &self.stream.clone_htod(b)?);
+        let small = config((SIDE / 32, SIDE / 32), (32, 32));
+        let large = config((SIDE / 128, SIDE / 128), (256, 1));
         // SAFETY: each buffer holds `n` by `n` floats.
-        let ours: Launch = &|c| Ok(unsafe { sgemm().launch(config, (n, left, right, c)) }?);
-        let theirs: Launch = &|c| self.launch_nvccs("sgemm", config, n, None, &[left, right], c);
+        let products: [(_, _, Launch); 3] = unsafe {
+            [
+                ("sgemm", small, &|c| {
+                    Ok(sgemm().launch(small, (n, left, right, c))?)
+                }),
+                ("register_tiled", large, &|c| {
+                    Ok(register_tiled().launch(large, (n, left, right, c))?)
+                }),
+                ("tensor_cores", large, &|c| {
+                    Ok(tensor_cores().launch(large, (n, left, right, c))?)
+                }),
+            ]
+        };
+        products.into_iter().try_for_each(|(name, config, ours)| {
+            let theirs: Launch = &|c| self.launch_nvccs(name, config, n, None, &[left, right], c);
+            self.race_products(name, [ours, theirs], a, b)
+        })
+    }
+
+    fn race_products(&self, name: &str, builds: [Launch; 2], a: &[f32], b: &[f32]) -> Result<()> {
         let expected = |index: usize| {
             let (row, column) = (&a[index / SIDE * SIDE..], &b[index % SIDE..]);
             let pairs = row.iter().zip(column.iter().step_by(SIDE));
             pairs.map(|(&a, &b)| f64::from(a) * f64::from(b)).sum()
         };
-        self.race_nvcc("sgemm", [ours, theirs], &vec![f32::NAN; a.len()], |found| {
+        self.race_nvcc(name, builds, &vec![f32::NAN; a.len()], |found| {
             // A prime step reaches every row and column.
             let mut sample = (0..found.len()).step_by(1021);
             found.iter().all(|it| it.is_finite())
@@ -198,7 +220,7 @@ fn config(blocks: (usize, usize), threads: (u32, u32)) -> LaunchConfig {
 }
 
 /// Numbers from 0 to 1, by Knuth's linear congruence. A GPU can run faster on zeros.
-fn random(count: usize, mut state: u64) -> Vec<f32> {
+pub fn random(count: usize, mut state: u64) -> Vec<f32> {
     let next = |_| {
         state = state
             .wrapping_mul(6364136223846793005)

@@ -1,11 +1,11 @@
 //! The host's time for one launch of a loaded kernel.
 
-use std::sync::Barrier;
+use std::sync::{Arc, Barrier};
 use std::thread;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use cuda_inline::{Grid, cuda};
+use cuda_inline::{Grid, Tuner, cuda};
 use cudarc::driver::{CudaFunction, result};
 use cudarc::nvrtc::Ptx;
 
@@ -20,6 +20,8 @@ const THREADS: usize = 8;
 const THREADED_ROUNDS: usize = 201;
 
 cuda! {
+    #![nvrtc("-DUNUSED=0")]
+    #![instance("axpy<float>")]
     template <typename T>
     __global__ void axpy(int n, T a, const T* x, T* y) {
         int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -36,6 +38,8 @@ enum Way<'a> {
     Plain,
     Template,
     Covering,
+    Tuned(&'a Tuner<u32, (i32, i32, i32)>),
+    Defined,
 }
 
 pub fn measure(machine: &Machine) -> Result<()> {
@@ -44,6 +48,8 @@ pub fn measure(machine: &Machine) -> Result<()> {
     let (function, kernel) = (Saxpy::from_module(&cubin)?, Saxpy::from_library(&cubin)?);
     let module = context.load_module(Ptx::from_binary(cubin))?;
     let theirs = module.load_function("saxpy")?;
+
+    let tuner = Tuner::new("saxpy", [1, 2]);
 
     // This comes first, because the first new stream turns cudarc's event tracking on for good.
     let ways = [
@@ -58,6 +64,8 @@ pub fn measure(machine: &Machine) -> Result<()> {
         ("cuda-inline", Way::Plain),
         ("cuda-inline, template", Way::Template),
         ("cuda-inline, Grid::covering", Way::Covering),
+        ("cuda-inline, tuned", Way::Tuned(&tuner)),
+        ("cuda-inline, define", Way::Defined),
         ("cudarc", Way::Cudarc(&theirs)),
     ];
     alone(Lane::new(context.default_stream())?, &ways)?;
@@ -122,6 +130,23 @@ fn batch(lane: &mut Lane, way: Way) -> Result<Duration> {
             let arguments = (LENGTH, 1.0, &lane.x, &mut lane.y);
             // SAFETY: as above.
             Ok(unsafe { saxpy().launch(Grid::covering(LENGTH), arguments) }?)
+        }),
+        Way::Tuned(tuner) => {
+            let stream = Arc::clone(&lane.stream);
+            repeat(|| {
+                Ok(tuner
+                    .run(&stream, (LENGTH, 1, 1), |_| lane.launch_ours())
+                    .map(drop)?)
+            })
+        }
+        Way::Defined => repeat(|| {
+            let arguments = (LENGTH, 1.0, &lane.x, &mut lane.y);
+            // SAFETY: as above.
+            Ok(unsafe {
+                axpy::<f32>()
+                    .define("UNUSED", 1)
+                    .launch(ONE_BLOCK, arguments)
+            }?)
         }),
     }?;
     lane.stream.synchronize()?;

@@ -7,6 +7,7 @@ mod launch;
 mod replay;
 mod slices;
 mod start;
+mod tuning;
 
 use std::time::{Duration, Instant};
 
@@ -30,6 +31,9 @@ pub fn by_name(name: &str) -> Result<()> {
         "graph" => graph::measure,
         "replay" => replay::measure,
         "kernels" => kernels::measure,
+        "tuning" => tuning::first,
+        "tuned" => tuning::second,
+        "tuning by hand" => tuning::by_hand,
         "floor-cold" => start::floor_cold,
         "floor-warm" => start::floor_warm,
         "floor-library" => start::floor_library,

@@ -1,9 +1,9 @@
 //! A whole block, compiled at build and stored in the binary.
 
-use cuda_inline_model::block::{Block, Entry, Kernel, Plan};
+use cuda_inline_model::block::{Block, Define, Entry, Kernel, Plan};
 use cuda_inline_model::wire::Wire;
 
-use crate::{Arch, Artifact};
+use crate::{Arch, Artifact, Version};
 
 /// A group is cached as one, so its size must not depend on this machine's cores. These leave
 /// enough groups to share out the work of heavy kernels.
@@ -23,12 +23,14 @@ pub fn joins_groups(block: &Block, kernel: &Kernel) -> bool {
 
 /// All that is known of a block at build, compiled for one architecture: as one module, or as those
 /// of [`Embedded::divide`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Embedded<'a> {
     /// What it was compiled for.
     pub arch: Arch,
-    /// The major version of the toolkit that compiled it. An older driver cannot load it.
-    pub toolkit_major: u32,
+    /// The toolkit that compiled it. A driver of an older major version cannot load it.
+    pub toolkit: Version,
+    /// Its variant's macros, sorted by name. A variant is one module.
+    pub defines: Vec<Define>,
     /// Each artifact, led by its length.
     modules: &'a [u8],
     is_divided: bool,
@@ -49,10 +51,16 @@ impl<'a> Embedded<'a> {
     }
 
     /// The bytes that [`Embedded::open`] reads.
-    pub fn encode(arch: Arch, toolkit_major: u32, artifacts: &[Artifact]) -> Vec<u8> {
+    pub fn encode(
+        arch: Arch,
+        toolkit: Version,
+        defines: &[Define],
+        artifacts: &[Artifact],
+    ) -> Vec<u8> {
         let mut bytes = Vec::new();
         arch.put(&mut bytes);
-        (toolkit_major, artifacts.len() > 1).put(&mut bytes);
+        (toolkit.major, toolkit.minor).put(&mut bytes);
+        (defines.to_vec(), artifacts.len() > 1).put(&mut bytes);
         for artifact in artifacts {
             let mut module = Vec::new();
             artifact.put(&mut module);
@@ -64,17 +72,19 @@ impl<'a> Embedded<'a> {
     /// Reads the architecture, and leaves the rest until it is wanted.
     pub fn open(mut bytes: &'a [u8]) -> Option<Self> {
         let arch = Arch::take(&mut bytes)?;
-        let (toolkit_major, is_divided) = Wire::take(&mut bytes)?;
+        let (major, minor) = Wire::take(&mut bytes)?;
+        let (defines, is_divided) = Wire::take(&mut bytes)?;
         Some(Embedded {
             arch,
-            toolkit_major,
+            toolkit: Version::new(major, minor),
+            defines,
             modules: bytes,
             is_divided,
         })
     }
 
     /// The number of the module that holds `entry`.
-    pub fn module_of(self, block: &Block, entry: &Entry) -> usize {
+    pub fn module_of(&self, block: &Block, entry: &Entry) -> usize {
         let holds = |plan: &Plan| plan.entries.contains(entry);
         let found = self
             .is_divided
@@ -91,7 +101,7 @@ impl<'a> Embedded<'a> {
         let artifact = Artifact::take(&mut std::iter::from_fn(&mut next).nth(number)?)?;
         let plan = match self.is_divided {
             true => Self::divide(block).into_iter().nth(number)?,
-            false => block.plan_whole(),
+            false => block.plan_embedded(&self.defines),
         };
         Some((plan, artifact))
     }

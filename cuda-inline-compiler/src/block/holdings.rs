@@ -95,6 +95,23 @@ impl Holdings {
     }
 }
 
+/// The symbol and the name of each variable that the module's kernels may write. With no block to
+/// say which are `const`, that is all but the compiler's own.
+pub fn mutable_variables(block: Option<&Block>, artifact: &Artifact) -> Vec<(String, String)> {
+    let outline = Outline::of(&artifact.ptx);
+    let used = outline.uses().into_iter().map(|it| it.item);
+    let globals = used.filter(|it| it.kind == Kind::Global && !it.name.starts_with("__"));
+    let named = globals.filter_map(|item| {
+        let global = Global::new(item.name);
+        // Nor does a block name its functions' `static`s.
+        let block = block.filter(|_| !item.name.starts_with("_ZZ"));
+        let names = block.map_or(&global.identifiers, |it| &it.slicing.variable_names);
+        let is_mutable = item.is_extern || global.may_be_mutable(names);
+        is_mutable.then(|| (item.name.to_owned(), global.identifiers.join("::")))
+    });
+    named.collect()
+}
+
 /// A cubin does not say which variables are `const`. One without initial values, or too small to
 /// be a table, is taken for mutable.
 fn linked_variables(block: &Block, plan: &Plan, artifact: &Artifact) -> BTreeSet<Global> {
@@ -134,18 +151,22 @@ impl Global {
             key: String::new(),
             identifiers: Vec::new(),
         };
-        let mut rest = symbol;
+        let (mut rest, mut follows_identifier) = (symbol, false);
         while symbol.starts_with("_Z") && !rest.is_empty() {
             let Some((identifier, after)) = split_identifier(rest) else {
                 variable.key.push_str(&rest[..1]);
-                rest = &rest[1..];
+                (rest, follows_identifier) = (&rest[1..], false);
                 continue;
             };
-            if !identifier.starts_with("_INTERNAL_") && !identifier.starts_with("_GLOBAL__N") {
+            if symbol[..symbol.len() - rest.len()].ends_with('B') && !follows_identifier {
+                // A variant's tag.
+                variable.key.pop();
+            } else if !identifier.starts_with("_INTERNAL_") && !identifier.starts_with("_GLOBAL__N")
+            {
                 variable.key.push_str(identifier);
                 variable.identifiers.push(identifier.into());
             }
-            rest = after;
+            (rest, follows_identifier) = (after, true);
         }
         if variable.identifiers.is_empty() {
             variable.key = symbol.into();

@@ -9,8 +9,9 @@ mod dropped;
 mod embedded;
 mod holdings;
 mod request;
+mod tag;
 
 pub use answer::{Subject, Symbol, Symbols, Unseen, signature_seen};
 pub use dropped::dropped_notes;
 pub use embedded::{Embedded, group_size, joins_groups};
-pub use holdings::{Clash, Holdings};
+pub use holdings::{Clash, Holdings, mutable_variables};

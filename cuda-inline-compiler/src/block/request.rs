@@ -6,12 +6,14 @@
 
 use std::collections::BTreeSet;
 
-use cuda_inline_model::block::{Block, Claim, Entry, Macros, Needs, Plan, ROOT_NAME, Variable};
+use cuda_inline_model::block::{
+    Block, Claim, Define, Entry, Macros, Needs, Plan, ROOT_NAME, Variable,
+};
 use cuda_inline_model::leading_name;
 use cuda_inline_model::library::{self, LibraryType};
 use cuda_inline_model::toolkits::VersionMacro;
 
-use super::claim;
+use super::{claim, tag};
 use crate::diagnostic::{ASSERTIONS, PRELUDE};
 use crate::{Arch, Code, Header, Request, probe};
 
@@ -21,14 +23,22 @@ const TYPE_KEYWORDS: &str = "void bool char short int long signed unsigned float
 impl Request {
     /// The request that compiles `plan` to a cubin for `arch`.
     pub fn of(block: &Block, plan: &Plan, arch: Arch) -> Request {
-        let mut texts = block.texts(plan).into_iter();
+        let tag = tag::define(block, plan);
+        let tagged = |text: String| {
+            if tag.is_some() {
+                tag::insert(&text)
+            } else {
+                text
+            }
+        };
+        let mut texts = block.texts(plan).into_iter().map(tagged);
         // A header that came before the text would miss the macros with which that sets it up.
         let is_configured = block.files.iter().any(|it| configures_headers(&it.text));
         let is_late = |header: &&str| is_configured && library::is_header(header);
         let (late, early): (Vec<_>, Vec<_>) = implied_headers(block, plan).partition(is_late);
         let mut writer = Writer {
             block,
-            text: prelude(block, &early),
+            text: prelude(block, &early) + tag.as_ref().map_or("", |_| tag::PRELUDE),
             names: Vec::new(),
             asserted: BTreeSet::new(),
         };
@@ -39,7 +49,7 @@ impl Request {
                 .map(|(file, text)| Header::new(&file.name, text))
                 .collect(),
             flags: block.flags.clone(),
-            defines: plan.defines.clone(),
+            defines: plan.defines.iter().chain(&tag).cloned().collect(),
             names: writer.names,
             libraries: block.libraries.clone(),
             device_runtime: block.kernels_of(plan).any(|it| it.reaches.device_runtime),
@@ -53,7 +63,11 @@ fn label(block: &Block, plan: &Plan) -> String {
         [entry] => block.kernels[entry.kernel].display(&entry.instance),
         entries => format!("{} kernels", entries.len()),
     };
-    format!("{}: {contents}", block.label)
+    format!(
+        "{}: {contents}{}",
+        block.label,
+        Define::label(&plan.defines)
+    )
 }
 
 fn configures_headers(text: &str) -> bool {

@@ -1,4 +1,4 @@
-//! The names of `std` that are libcu++'s.
+//! The names of `std` that are libcu++'s, and Thrust's complex numbers.
 
 use std::collections::BTreeSet;
 
@@ -30,7 +30,25 @@ pub(super) fn headers(survey: &Survey) -> Vec<Header> {
         Some(Header::new(borrowing_header(name), text))
     };
     let all = &names(survey, "::") | &names(survey, "/");
-    all.into_iter().filter_map(header).collect()
+    all.into_iter()
+        .filter_map(header)
+        .chain(thrust_complex(survey))
+        .collect()
+}
+
+/// Thrust's own header, with the host's headers that it asks for as empty ones. A text that includes
+/// it only for host code gets nothing, and so does not depend on whether it compiles.
+fn thrust_complex(survey: &Survey) -> Vec<Header> {
+    let is_used = |text: &Text| {
+        let mut names = text.words().filter(|it| it.1 == "thrust");
+        names.any(|(at, _)| text.after(at, 1) != "/")
+    };
+    if !survey.texts.iter().any(is_used) {
+        return vec![Header::new("thrust/complex.h", "")];
+    }
+    let absent = ["complex", "iterator", "sstream"].map(|name| Header::new(name, ""));
+    let wrapper = Header::new("thrust/complex.h", include_str!("thrust-complex.h"));
+    absent.into_iter().chain([wrapper]).collect()
 }
 
 /// The borrowed names that follow `std` and `separator`. Code written for NVRTC may have put its

@@ -15,7 +15,7 @@ use kernel::KernelItems;
 use parse::{Arguments, Function};
 use proc_macro2::{Group, TokenStream};
 use quote::quote;
-use signature::{Signature, cpp_instance, cpp_name};
+use signature::{Signature, cpp_name};
 use syn::parse::{ParseStream, Parser};
 use syn::{Error, LitStr, Result};
 
@@ -24,6 +24,7 @@ use crate::expand::{self, Unusable};
 use crate::report::Report;
 use crate::source::{self, Source};
 use crate::text::Text;
+use crate::types::builtin::cpp_instance;
 use crate::types::generics::Generic;
 
 /// Reads what a type's macro passes on: the blocks so far, the attribute's arguments and the function.
@@ -129,7 +130,7 @@ fn arguments(written: TokenStream, function: &Function, blocks: &[BlockText]) ->
     let parse = |input: ParseStream| Arguments::parse(input, &cpp_name(&function.name));
     let mut arguments = parse.parse2(written)?;
     for instance in &mut arguments.settings.instances {
-        instance.text = LitStr::new(&cpp_instance(&instance.text.value()), instance.text.span());
+        instance.text = cpp_instance(&instance.text, |_| false);
     }
     let flags = blocks.iter().flat_map(|it| &it.flags);
     let flags = flags.map(|flag| LitStr::new(flag, function.name.span()));

@@ -9,7 +9,7 @@ use syn::{Error, GenericArgument, GenericParam, PathArguments, Result, Type};
 
 use super::parse::Function;
 use crate::expand::Parameter;
-use crate::names::{cpp_constant, replace_words};
+use crate::names::cpp_constant;
 use crate::source::qualified;
 use crate::types::Passing;
 use crate::types::builtin::{self, SCALARS};
@@ -32,16 +32,6 @@ pub fn cpp_name(function: &Ident) -> String {
     } else {
         name
     }
-}
-
-/// An instance such as `scale<f16>`, with Rust's type names turned into C++'s.
-pub fn cpp_instance(instance: &str) -> String {
-    replace_words(instance, |word| {
-        let scalar = SCALARS.iter().find(|(rust, _)| *rust == word);
-        let scalar =
-            scalar.map(|(_, scalar)| Unit::default().spell(&syntax::Type::Scalar(*scalar)));
-        scalar.or_else(|| Some(syntax::LibraryType::narrow(word)?.name.to_owned()))
-    })
 }
 
 fn is_cpp_keyword(name: &str) -> bool {
@@ -232,10 +222,10 @@ impl Signature {
         if name == "c_void" {
             return Some(("void".to_owned(), quote!(::core::ffi::c_void)));
         }
-        let narrow = syntax::LibraryType::narrow(name);
-        self.headers.extend(narrow.and_then(|narrow| narrow.header));
-        let cpp = narrow.map_or(name, |narrow| narrow.name);
-        Some((format!("::{cpp}"), builtin::library(cpp)?))
+        let cpp = syntax::LibraryType::narrow(name).map_or(name, |narrow| narrow.name);
+        let rust = builtin::library(cpp)?;
+        self.headers.extend(syntax::LibraryType::named(cpp)?.header);
+        Some((format!("::{cpp}"), rust))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use cuda_inline_syntax::{self as syntax, TemplateParameterKind, Type};
+use cuda_inline_syntax::{self as syntax, Argument, LibraryKind, TemplateParameterKind, Type};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
@@ -197,7 +197,13 @@ impl<'a> Functions<'a> {
     fn is_listed(&self, instance: &syntax::Instance) -> bool {
         let name = qualified(&self.source.unit.kernels[instance.kernel].name);
         let mut described = self.description.block.kernels.iter();
-        instance.arguments.is_some() && described.any(|kernel| kernel.name == name)
+        // In Rust a complex number is a vector, which as a generic stands for the C++ vector.
+        let is_complex = |it: &Argument| matches!(it, Argument::Type(Type::Library(it)) if matches!(it.kind, LibraryKind::Complex(_)));
+        instance
+            .arguments
+            .as_ref()
+            .is_some_and(|it| !it.iter().any(is_complex))
+            && described.any(|kernel| kernel.name == name)
     }
 
     fn add_handle(

@@ -41,7 +41,8 @@ impl Compiler<'_> {
             let message = format!("`{}` cannot be used: {gap}", kernel.name);
             report.warning(place.span, message);
             kernel.listed.clear();
-            kernel.gap = Some(gap);
+            // A template may have other instances that work.
+            kernel.gap = Some(gap).filter(|_| kernel.template_arity == 0);
         }
         true
     }

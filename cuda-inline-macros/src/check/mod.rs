@@ -4,6 +4,7 @@ mod gap;
 mod hint;
 mod relay;
 mod side_by_side;
+mod variants;
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -37,6 +38,9 @@ impl Compiler<'_> {
             report.error(Span::call_site(), message);
             Check::Off
         });
+        if !report.has_errors() && !self.source.text.is_guessed {
+            self.refuse_unsettable(block, report);
+        }
         if mode == Check::Off || !may_compile(report) || self.source.text.is_guessed {
             return;
         }
@@ -72,6 +76,8 @@ impl Compiler<'_> {
                 return;
             }
         }
+        self.check_variants(block, report);
+        self.warn_of_unlisted(block, report);
     }
 
     fn diagnose_sparing(
@@ -86,7 +92,7 @@ impl Compiler<'_> {
             return Ok(diagnostics);
         }
         plan.entries
-            .retain(|it| block.kernels[it.kernel].gap.is_none());
+            .retain(|it| !block.kernels[it.kernel].listed.is_empty());
         Ok(self.diagnose(block, plan, arch)?.0)
     }
 
@@ -127,7 +133,7 @@ impl Compiler<'_> {
             return embedded;
         }
         let results = side_by_side::embed(block, &archs);
-        for ((arch, span), result) in archs.into_iter().zip(spans).zip(results) {
+        for ((arch, span), result) in archs.iter().copied().zip(spans).zip(results) {
             match result {
                 Ok(bytes) => embedded.push(bytes),
                 // Every embedded module must hold the same kernels, so they are all made again.
@@ -138,10 +144,11 @@ impl Compiler<'_> {
                 }
                 Err(why) => {
                     report.error(span, format!("cannot embed the kernels for {arch}: {why}"));
-                    break;
+                    return embedded;
                 }
             }
         }
+        embedded.extend(self.embed_variants(block, &archs, report));
         embedded
     }
 

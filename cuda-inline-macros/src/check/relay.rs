@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use cuda_inline_compiler::block::{Subject, dropped_notes, signature_seen};
 use cuda_inline_compiler::{Arch, Cause, Diagnostic, Note, NoteKind};
-use cuda_inline_model::block::{Block, Plan, Position, ROOT_NAME};
+use cuda_inline_model::block::{Block, Define, Plan, Position, ROOT_NAME};
 
 use super::Compiler;
 use super::hint::hint;
@@ -66,6 +66,9 @@ impl Relay<'_> {
         let mut message = diagnostic.message.clone();
         if self.names_arch {
             message += &format!(" (for {})", self.arch);
+        }
+        if !self.plan.defines.is_empty() {
+            message += &format!(" (in the variant {})", Define::label(&self.plan.defines));
         }
         let location = match Subject::of(self.plan, diagnostic) {
             Some(subject) => Some(self.explain_refusal(subject, &mut message)),

@@ -2,7 +2,7 @@
 
 use cuda_inline_compiler::block::{Embedded, Holdings};
 use cuda_inline_compiler::{Arch, Artifact, Error, Request, Toolkit, on_every_core};
-use cuda_inline_model::block::{Block, Plan};
+use cuda_inline_model::block::{Block, Define, Plan};
 
 use crate::environment;
 
@@ -29,13 +29,25 @@ pub fn embed(block: &Block, archs: &[Arch]) -> Vec<Result<Vec<u8>, Error>> {
             artifacts = vec![compile(block, &block.plan_whole(), arch)?];
         }
         let toolkit = Toolkit::choose(arch, None)?.version();
-        Ok(Embedded::encode(arch, toolkit.major, &artifacts))
+        Ok(Embedded::encode(arch, toolkit, &[], &artifacts))
     };
     archs
         .iter()
         .zip(compiled.chunks(plans.len()))
         .map(encode)
         .collect()
+}
+
+/// For each variant and architecture, the encoded [`Embedded`].
+pub fn embed_variants(
+    block: &Block,
+    variants: &[(&[Define], Arch)],
+) -> Vec<Result<Vec<u8>, Error>> {
+    on_every_core(variants, |&(defines, arch)| {
+        let artifact = compile(block, &block.plan_embedded(defines), arch)?;
+        let toolkit = Toolkit::choose(arch, None)?.version();
+        Ok(Embedded::encode(arch, toolkit, defines, &[artifact]))
+    })
 }
 
 fn compile(block: &Block, plan: &Plan, arch: Arch) -> Result<Artifact, Error> {

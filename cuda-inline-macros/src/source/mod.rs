@@ -1,5 +1,6 @@
 //! A block's text, read: its declarations, its files and its libraries.
 
+mod linked;
 mod locate;
 mod search;
 
@@ -7,7 +8,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use cuda_inline_compiler::{LinkedFile, sha256};
-use cuda_inline_syntax::{Input, Name, Unit};
+use cuda_inline_syntax::{File, Input, Name, Unit};
+pub use linked::Linked;
 pub use search::root_dirs;
 use search::{Search, read_libraries, take_flags};
 
@@ -21,6 +23,8 @@ pub struct Source {
     /// The flags for NVRTC: all but `-I`, since includes are resolved here.
     pub flags: Vec<String>,
     pub libraries: Vec<(PathBuf, LinkedFile)>,
+    /// The source files that it links.
+    pub linked: Vec<Linked>,
     /// Every path at which a header, a library or an `-I` folder was looked for.
     pub tried_paths: BTreeSet<PathBuf>,
 }
@@ -53,10 +57,16 @@ impl Source {
         };
         let flags = take_flags(settings, &mut input, &mut search, report);
         let libraries = read_libraries(settings, &mut search, report);
-        let unit = cuda_inline_syntax::read(&input);
+        let mut unit = cuda_inline_syntax::read(&input);
+        let linked = linked::read_all(settings, &input, &mut unit, &mut search, report);
+        let units = linked.iter().map(|it| &it.unit).chain([&unit]);
+        search
+            .tried
+            .extend(units.flat_map(|it| it.tried_paths.clone()));
         let source = Source {
             text,
-            tried_paths: &search.tried | &unit.tried_paths,
+            tried_paths: search.tried,
+            linked,
             unit,
             flags,
             libraries,
@@ -83,16 +93,24 @@ impl Source {
     pub fn hash(&self, settings: &Settings) -> [u8; 32] {
         let archs = Vec::from_iter(settings.archs.iter().map(|it| it.0.to_string())).join("\n");
         let flags = self.flags.join("\n");
-        let included = self.unit.files.iter().skip(1).map(|file| &file.original);
+        let included = self.included().map(|file| &file.original);
         let texts = [&self.text.canonical, &flags, &archs].into_iter();
         let libraries = self.libraries.iter().map(|(_, library)| &library.bytes[..]);
         let parts = texts.chain(included).map(String::as_bytes).chain(libraries);
         sha256(&Vec::from_iter(parts))
     }
 
+    /// The local files of the block, and then those of what it links.
+    fn included(&self) -> impl Iterator<Item = &File> {
+        let units = [&self.unit]
+            .into_iter()
+            .chain(self.linked.iter().map(|it| &it.unit));
+        units.flat_map(|unit| unit.files.iter().skip(1))
+    }
+
     /// Every file whose change must rebuild the crate.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        let included = self.unit.files.iter().filter_map(|it| it.path.as_deref());
+        let included = self.included().filter_map(|it| it.path.as_deref());
         included.chain(self.libraries.iter().map(|(path, _)| path.as_path()))
     }
 }

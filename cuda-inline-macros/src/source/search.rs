@@ -56,6 +56,14 @@ pub fn take_flags(
     kept.into_iter().map(|at| arguments[at].clone()).collect()
 }
 
+/// Whether a linked file is C++, rather than code that has been compiled.
+pub fn is_source(name: &syn::LitStr) -> bool {
+    let name = name.value().to_ascii_lowercase();
+    [".cu", ".cuh", ".cpp", ".cc", ".cxx"]
+        .iter()
+        .any(|it| name.ends_with(it))
+}
+
 pub fn read_libraries(
     settings: &Settings,
     search: &mut Search,
@@ -75,6 +83,7 @@ pub fn read_libraries(
     let libraries = settings
         .links
         .iter()
+        .filter(|name| !is_source(name))
         .map(|name| read(name.value()).map_err(|message| report.error(name.span(), message)));
     libraries.flatten().collect()
 }
@@ -86,7 +95,7 @@ pub struct Search {
 }
 
 impl Search {
-    fn find(&mut self, name: &str, exists: fn(&Path) -> bool) -> Result<PathBuf, String> {
+    pub fn find(&mut self, name: &str, exists: fn(&Path) -> bool) -> Result<PathBuf, String> {
         for dir in &self.dirs {
             let path = dir.join(name.replace('\\', "/"));
             self.tried.insert(path.clone());

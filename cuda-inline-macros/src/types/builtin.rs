@@ -1,10 +1,11 @@
 //! The types that both languages have without a declaration.
 
-use cuda_inline_syntax::{LibraryKind, LibraryType, Scalar};
+use cuda_inline_syntax::{LibraryKind, LibraryType, Scalar, Type, Unit};
 use proc_macro2::TokenStream;
 use quote::quote;
+use syn::LitStr;
 
-use crate::names::ident;
+use crate::names::{ident, replace_words};
 
 /// Each Rust scalar, with the C++ type that it stands for.
 pub const SCALARS: [(&str, Scalar); 15] = [
@@ -41,7 +42,7 @@ pub fn scalar(scalar: Scalar) -> TokenStream {
     quote!(#(::core::primitive::#names)*)
 }
 
-/// The runtime's type for a vector or narrow type of this C++ name.
+/// The runtime's type for a vector, narrow, packed or complex type of this C++ name.
 pub fn library(name: &str) -> Option<TokenStream> {
     let runtime = |module: TokenStream, name| {
         let name = ident(name);
@@ -49,8 +50,21 @@ pub fn library(name: &str) -> Option<TokenStream> {
     };
     match LibraryType::named(name).filter(|it| it.name == name)?.kind {
         LibraryKind::Vector => Some(runtime(quote!(), name)),
+        LibraryKind::Complex(vector) => Some(runtime(quote!(), vector)),
+        LibraryKind::Packed => Some(runtime(quote!(), name)),
         // These exist with or without their feature.
         LibraryKind::Narrow(rust) => Some(runtime(quote!(__private::), rust)),
         _ => None,
     }
+}
+
+/// An instance with C++'s names for numbers in place of Rust's, but for those that `is_taken`.
+pub fn cpp_instance(instance: &LitStr, is_taken: impl Fn(&str) -> bool) -> LitStr {
+    let text = replace_words(&instance.value(), |word| {
+        let scalar = SCALARS.iter().find(|(rust, _)| *rust == word);
+        let scalar = scalar.map(|(_, scalar)| Unit::default().spell(&Type::Scalar(*scalar)));
+        let cpp = scalar.or_else(|| Some(LibraryType::narrow(word)?.name.to_owned()));
+        cpp.filter(|_| !is_taken(word))
+    });
+    LitStr::new(&text, instance.span())
 }

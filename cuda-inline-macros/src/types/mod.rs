@@ -120,6 +120,10 @@ impl<'a> Types<'a> {
 
     /// `None` stands for any element: the pointee is `void`, or a type that we cannot see into.
     fn pointee(&mut self, pointee: &Type, scope: Scope) -> Result<Option<TokenStream>, String> {
+        let is_untyped = matches!(pointee, Type::Library(library) if library.has_untyped_pointer());
+        if is_untyped && self.map_of(pointee).is_none() {
+            return Ok(None);
+        }
         // Rust would copy such elements behind their constructors' backs, so it is not asked to.
         if self.unit.layout(pointee).is_ok_and(|it| it.has_own_copying) {
             return Ok(None);
@@ -150,6 +154,7 @@ impl<'a> Types<'a> {
             }
             Type::Library(library) if self.map_of(ty).is_none() => {
                 match (library.kind, builtin::library(library.name)) {
+                    (LibraryKind::Packed, Some(rust)) => Ok(self.bring_in(ty, rust)),
                     (_, Some(rust)) => Ok(rust),
                     (LibraryKind::Handle, _) => Ok(builtin::scalar(Scalar::UnsignedLongLong)),
                     _ => self.named(ty, scope),
@@ -157,6 +162,18 @@ impl<'a> Types<'a> {
             }
             Type::Library(_) | Type::Record(..) | Type::Enum(_) => self.named(ty, scope),
         }
+    }
+
+    /// Gives one of the runtime's types its name among the block's items too, where programs look for it.
+    fn bring_in(&mut self, ty: &Type, rust: TokenStream) -> TokenStream {
+        if !self.paths.contains_key(ty) {
+            let name = self.items.reserve_type(&[], self.name_of(ty).identifier);
+            let visibility = &self.items.visibility;
+            let item = quote!(#[doc(no_inline)] #visibility use #rust as #name;);
+            self.items.push_type(&[], &name, item);
+            self.paths.insert(ty.clone(), (Vec::new(), name));
+        }
+        rust
     }
 
     fn argument(&mut self, argument: &Argument, scope: Scope) -> Result<TokenStream, String> {

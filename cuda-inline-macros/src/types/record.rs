@@ -4,11 +4,13 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use cuda_inline_syntax::{Argument, Field, Layout, Record, Scalar, TemplateParameterKind, Type};
+use cuda_inline_syntax::{
+    Argument, Field, Layout, LibraryKind, Record, Scalar, TemplateParameterKind, Type,
+};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-use super::{Types, builtin, parts_of};
+use super::{Types, parts_of};
 
 pub enum Member {
     Field(Field),
@@ -137,7 +139,10 @@ impl Types<'_> {
             _ if self.map_of(ty).is_some() => true,
             Type::Array(element, _) => self.states_alignment(element),
             Type::Library(library) => {
-                builtin::library(library.name).is_none() || library.name.ends_with(['2', '4'])
+                let is_odd =
+                    library.kind == LibraryKind::Vector && library.name.ends_with(['1', '3']);
+                !is_odd
+                    && !matches!(library.kind, LibraryKind::Narrow(rust) if !rust.ends_with('2') || library.size == 1)
             }
             Type::Record(index, _) => remembered(&self.stated_alignments, ty, || {
                 let layout = self.unit.layout(ty).ok();

@@ -17,6 +17,8 @@ wire_structs! {
         pub parameters: Vec<Parameter>,
         /// How many arguments an instance has; 0 if it is no template.
         pub template_arity: usize,
+        /// For each of those, its name if it is a value.
+        pub value_parameters: Vec<Option<String>>,
         /// The instances that are known at build. A plain kernel has one, without arguments.
         pub listed: Vec<Instance>,
         /// An expression for the dynamic shared memory that it needs.
@@ -83,6 +85,13 @@ wire_structs! {
         pub arguments: Vec<String>,
         /// What the Rust side assumes about the types that depend on them.
         pub claims: Vec<Claim>,
+    }
+}
+
+impl Reach {
+    /// Whether a kernel that reaches this loses nothing by being compiled apart from its block's others.
+    pub fn allows_variants(self) -> bool {
+        !self.mutable_state && !self.function_address
     }
 }
 

@@ -14,6 +14,17 @@ wire_structs! {
     }
 }
 
+impl Define {
+    /// What follows the name of a variant, as in `[M=8, N=4]`; nothing if there are no macros.
+    pub fn label(defines: &[Define]) -> String {
+        let pairs = Vec::from_iter(defines.iter().map(|it| format!("{}={}", it.name, it.value)));
+        match pairs.is_empty() {
+            true => String::new(),
+            false => format!("[{}]", pairs.join(", ")),
+        }
+    }
+}
+
 /// A kernel, or one instance of a template.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
@@ -75,6 +86,17 @@ impl Block {
             variables: (0..self.variables.len()).collect(),
             ..Plan::default()
         }
+    }
+
+    /// The module that is embedded for these macros. A variant leaves out the kernels that would
+    /// share something with another.
+    pub fn plan_embedded(&self, defines: &[Define]) -> Plan {
+        let mut whole = self.plan_whole();
+        if defines.is_empty() {
+            return whole;
+        }
+        (whole.entries).retain(|entry| self.kernels[entry.kernel].reaches.allows_variants());
+        self.plan_apart(whole.entries, defines)
     }
 
     /// The kernel of each of the plan's entries.

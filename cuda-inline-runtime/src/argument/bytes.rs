@@ -74,6 +74,22 @@ impl Lowered<'_> {
     }
 }
 
+#[cfg(feature = "tuner")]
+impl Passed<'_> {
+    /// The address that it is, or each part of its value that could be one.
+    pub fn words(self) -> Vec<u64> {
+        match self {
+            Passed::Address(address) => vec![address],
+            Passed::Bytes(start, size) => {
+                // SAFETY: the value is borrowed, and that long. Its padding is read as the driver reads it.
+                let word = |index| unsafe { start.cast::<[u8; 8]>().add(index).read_volatile() };
+                (0..size.0 / 8).map(word).map(u64::from_ne_bytes).collect()
+            }
+            Passed::Buffer | Passed::Slice => Vec::new(),
+        }
+    }
+}
+
 /// Refuses an argument of `given` bytes that does not suit what the compiler says of its parameter.
 pub(crate) fn check_size(
     answer: &Answer,

@@ -128,6 +128,8 @@ pub(crate) struct Address {
     /// A `CUmemorytype`, or 0 where there is no allocation.
     pub memory_type: u32,
     pub is_unified: bool,
+    /// A later allocation has a higher one.
+    pub number: u64,
 }
 
 /// The driver's other queries fail for an unknown address, which compute-sanitizer would report.
@@ -136,17 +138,36 @@ pub(crate) fn look_up(address: u64) -> Address {
     let mut asked = [
         CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
         CU_POINTER_ATTRIBUTE_IS_MANAGED,
+        CU_POINTER_ATTRIBUTE_BUFFER_ID,
     ];
-    let (mut memory_type, mut is_managed) = (0u32, 0u32);
-    let mut answers = [(&raw mut memory_type).cast(), (&raw mut is_managed).cast()];
-    // SAFETY: neither answer is wider than its room. A failure leaves them zero.
+    let (mut memory_type, mut is_managed, mut number) = (0u32, 0u32, 0u64);
+    let mut answers = [
+        (&raw mut memory_type).cast(),
+        (&raw mut is_managed).cast(),
+        (&raw mut number).cast(),
+    ];
+    // SAFETY: no answer is wider than its room. A failure leaves them zero.
     let _ = unsafe {
-        sys::cuPointerGetAttributes(2, asked.as_mut_ptr(), answers.as_mut_ptr(), address)
+        sys::cuPointerGetAttributes(3, asked.as_mut_ptr(), answers.as_mut_ptr(), address)
     };
     Address {
         memory_type,
         is_unified: is_managed != 0,
+        number,
     }
+}
+
+/// The [`Address::number`] of an allocation made now, on a stream whose context is current.
+pub(crate) fn newest_allocation(idle: &CudaStream) -> Option<u64> {
+    // SAFETY: the stream is alive, and nothing uses the byte.
+    let ask = || unsafe {
+        let address = result::malloc_async(idle.cu_stream(), 1)?;
+        let number = look_up(address).number;
+        result::free_async(address, idle.cu_stream())?;
+        Ok(number)
+    };
+    let has_pools = idle.context().has_async_alloc();
+    has_pools.then(|| outside_capture(ask).ok()).flatten()
 }
 
 pub(crate) fn has_memory(address: u64) -> bool {
@@ -169,10 +190,19 @@ pub(crate) fn is_per_thread(stream: &CudaStream) -> bool {
 /// Whether `CUDA_INLINE_SYNC` is on.
 #[inline]
 pub(crate) fn waits_after_launch() -> bool {
-    static IS_ON: LazyLock<bool> = LazyLock::new(|| {
-        std::env::var_os("CUDA_INLINE_SYNC").is_some_and(|value| !value.is_empty() && value != "0")
-    });
+    static IS_ON: LazyLock<bool> = LazyLock::new(|| is_switched_on("CUDA_INLINE_SYNC"));
     *IS_ON
+}
+
+/// Whether `CUDA_INLINE_PROFILE` is on.
+#[inline]
+pub(crate) fn is_profiling() -> bool {
+    static IS_ON: LazyLock<bool> = LazyLock::new(|| is_switched_on("CUDA_INLINE_PROFILE"));
+    *IS_ON
+}
+
+fn is_switched_on(variable: &str) -> bool {
+    std::env::var_os(variable).is_some_and(|value| !value.is_empty() && value != "0")
 }
 
 /// Runs set-up work that is no part of any graph, even if this thread is capturing one.

@@ -39,7 +39,12 @@ impl<K: PartialEq, V> List<K, V> {
 
     #[inline]
     pub fn get(&self, key: &K) -> Option<&V> {
-        Some(&self.nodes().find(|node| node.key == *key)?.value)
+        self.find(|it| it == key)
+    }
+
+    #[inline]
+    pub fn find(&self, is_wanted: impl Fn(&K) -> bool) -> Option<&V> {
+        Some(&self.nodes().find(|node| is_wanted(&node.key))?.value)
     }
 
     /// The value for `key`. Threads that find none wait while one of them makes it.

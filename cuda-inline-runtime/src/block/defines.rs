@@ -2,17 +2,23 @@
 
 use std::any::type_name;
 use std::fmt::Display;
+use std::io::{Cursor, Write};
 use std::ops::Deref;
 
 use cuda_inline_model::block::Block;
-use cuda_inline_model::block::{Define, Mention};
+use cuda_inline_model::block::{Define, Entry, Mention};
 use cuda_inline_model::literal;
 
-use crate::base::Cause;
+use crate::base::{Cause, List};
 use crate::{Error, Result};
 
 /// The types whose every value is a C++ `float`.
 const FLOAT_TYPES: [&str; 5] = ["f32", "f16", "bf16", "F8E4M3", "F8E5M2"];
+
+/// The types that display as the C++ for their values, unless those are negative.
+const PLAIN_TYPES: [&str; 9] = [
+    "usize", "i32", "u32", "bool", "u64", "i64", "u16", "u8", "isize",
+];
 
 /// One macro and its value.
 #[derive(Clone, PartialEq)]
@@ -36,6 +42,36 @@ impl Setting {
                 .or_else(|| integer_literal(value, &text))
                 .unwrap_or(text),
         }
+    }
+
+    /// Looks up a macro whose value is a plain number, without allocating, as each launch of a variant
+    /// would. `None` for any other value.
+    #[inline]
+    pub fn find_plain<'a, T: Display, V>(
+        name: &str,
+        value: &T,
+        list: &'a List<Setting, V>,
+    ) -> Option<&'a V> {
+        if !PLAIN_TYPES.contains(&type_name::<T>().trim_start_matches('&')) {
+            return None;
+        }
+        let mut text = Cursor::new([0; 24]);
+        write!(text, "{value}").ok()?;
+        let text = &text.get_ref()[..text.position() as usize];
+        list.find(|it| it.value.as_bytes() == text && it.name == name && it.digits.is_none())
+    }
+
+    /// `entry` with this as a template argument, if it names a value parameter and no macro. `None`
+    /// too if the kernel's signature would change, which [`check`] then refuses.
+    pub fn as_argument(&self, block: &Block, entry: &Entry) -> Option<Entry> {
+        let kernel = &block.kernels[entry.kernel];
+        let mut parameters = kernel.value_parameters.iter();
+        let position = parameters.position(|it| it.as_ref() == Some(&self.name))?;
+        let mut changed = entry.clone();
+        changed.instance.arguments[position] = self.value.clone();
+        let is_same_call = kernel.signature(&changed.instance) == kernel.signature(&entry.instance);
+        let is_macro = block.macros.tunable.contains(&self.name);
+        (is_same_call && !is_macro && !has_line_end(&self.value)).then_some(changed)
     }
 }
 
@@ -127,20 +163,38 @@ impl Deref for Defines {
 }
 
 /// Refuses a macro that would not have the effect that it seems to.
-pub(super) fn check<'a>(block: &'a Block, defines: &'a [Define]) -> Result<(), Cause<'a>> {
+pub(super) fn check<'a>(
+    block: &'a Block,
+    entry: &Entry,
+    defines: &'a [Define],
+) -> Result<(), Cause<'a>> {
+    let kernel = &block.kernels[entry.kernel];
     for Define { name, value } in defines {
         let find = |macros: &[Mention]| {
             Some(block.place(macros.iter().find(|it| it.name == *name)?.position))
         };
+        let is_tunable = block.macros.tunable.contains(name);
         if let Some(place) = find(&block.macros.fixed) {
             return Err(Cause::DefineOverridden(name, place));
         } else if let Some(place) = find(&block.macros.frozen) {
             return Err(Cause::DefineTooLate(name, place));
-        } else if !block.macros.tunable.contains(name) {
-            return Err(Cause::DefineWithoutDefault(name));
-        } else if value.contains(['\n', '\r', '\0']) {
+        } else if has_line_end(value) {
             return Err(Cause::DefineOfSeveralLines(name));
+        } else if !is_tunable
+            && kernel
+                .value_parameters
+                .iter()
+                .flatten()
+                .any(|it| it == name)
+        {
+            return Err(Cause::DefineInSignature(name));
+        } else if !is_tunable {
+            return Err(Cause::DefineWithoutDefault(name));
         }
     }
     Ok(())
+}
+
+fn has_line_end(value: &str) -> bool {
+    value.contains(['\n', '\r', '\0'])
 }

@@ -14,7 +14,7 @@ use std::sync::{Arc, OnceLock};
 
 use constants::Constants;
 use cuda_inline_compiler::block::joins_groups;
-use cuda_inline_compiler::{Cache, Request};
+use cuda_inline_compiler::{Cache, Request, Version};
 use cuda_inline_model::block::{Block, Define, Entry};
 pub(crate) use defines::{Defines, Setting};
 use sharing::Holders;
@@ -30,8 +30,8 @@ pub struct BlockState {
     embedded: &'static [&'static [u8]],
     pub(crate) source_hash: [u8; 32],
     description: OnceLock<Block>,
-    /// For each GPU that has been run on, the shared module or the embedded ones, by number.
-    shared: List<(Purpose, usize), Arc<Module>>,
+    /// For each GPU that has been run on, the shared module or the embedded ones, by variant and number.
+    shared: List<(Purpose, Vec<Define>, usize), Arc<Module>>,
     holders: Holders,
     pub(crate) constants: Constants,
 }
@@ -68,7 +68,7 @@ impl BlockState {
     ) -> Result<Compiled> {
         let block = self.description();
         let kernel = &block.kernels[entry.kernel];
-        defines::check(block, defines)?;
+        defines::check(block, entry, defines)?;
         if let Some(gap) = &kernel.gap {
             return Err(Cause::Gap(gap).into());
         }
@@ -81,9 +81,13 @@ impl BlockState {
             |module: Arc<Module>| Some(Compiled::new(&module, module.symbol(&entry)?.clone()));
         let compiled_out = || Cause::CompiledOut(purpose.arch, &kernel.needs.guard).into();
 
-        if is_known_at_build && (block.is_shared(kernel) || self.embedded_for(purpose).is_some()) {
+        let is_shared = is_known_at_build && block.is_shared(kernel);
+        if is_shared || self.embedded_by(&entry, defines, purpose).is_some() {
             let must_share = kernel.reaches.mutable_state || !block.libraries.is_empty();
-            match self.module_known_at_build(&entry, purpose).map(find) {
+            match self
+                .module_known_at_build(&entry, defines, purpose)
+                .map(find)
+            {
                 Ok(Some(found)) => return Ok(found),
                 Ok(None) if kernel.reaches.mutable_state => return Err(compiled_out()),
                 Err(error) if must_share => return Err(error),
@@ -94,6 +98,19 @@ impl BlockState {
         }
         let alone = self.fetch(block.plan_apart(vec![entry.clone()], defines), purpose)?;
         find(alone).ok_or_else(compiled_out)
+    }
+
+    /// The toolkit that compiled `entry` into the binary, if one did.
+    pub(crate) fn embedded_by(
+        &self,
+        entry: &Entry,
+        defines: &[Define],
+        purpose: Purpose,
+    ) -> Option<Version> {
+        let toolkit = self.embedded_for(defines, purpose)?.toolkit;
+        let reaches = self.description().kernels[entry.kernel].reaches;
+        let is_held = self.as_listed(entry).1 && (defines.is_empty() || reaches.allows_variants());
+        is_held.then_some(toolkit)
     }
 
     /// `entry` as `#![instance]` spells it, and whether it is known at build.
@@ -107,9 +124,10 @@ impl BlockState {
     }
 
     /// Whether `entry` would be compiled alone, and loses nothing by having company.
-    pub(crate) fn can_group(&self, entry: &Entry, purpose: Purpose) -> bool {
+    pub(crate) fn can_group(&self, entry: &Entry, defines: &[Define], purpose: Purpose) -> bool {
         let block = self.description();
-        joins_groups(block, &block.kernels[entry.kernel]) && self.embedded_for(purpose).is_none()
+        joins_groups(block, &block.kernels[entry.kernel])
+            && self.embedded_for(defines, purpose).is_none()
     }
 
     /// Whether the cache has a module for `entry` alone.
@@ -128,7 +146,9 @@ impl BlockState {
         purpose: Purpose,
     ) -> Result<Arc<Module>> {
         let block = self.description();
-        defines::check(block, defines)?;
+        entries
+            .iter()
+            .try_for_each(|entry| defines::check(block, entry, defines))?;
         let entries = entries.iter().map(|entry| self.as_listed(entry).0);
         self.fetch(block.plan_apart(entries.collect(), defines), purpose)
     }

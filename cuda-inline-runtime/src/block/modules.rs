@@ -1,12 +1,13 @@
 //! Making a block's modules, from the binary or through the cache.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use cuda_inline_compiler::block::{
     Embedded, Holdings, Subject, Symbols, dropped_notes, signature_seen,
 };
 use cuda_inline_compiler::{self as compiler, Arch, Artifact, Goal, Request, report};
-use cuda_inline_model::block::{Block, Entry, Plan};
+use cuda_inline_model::block::{Block, Define, Entry, Plan};
 
 use super::BlockState;
 use crate::base::Cause;
@@ -17,22 +18,28 @@ use crate::{Error, Origin, Result};
 impl BlockState {
     /// The module that holds the block's mutable variables.
     pub(crate) fn shared_module(&self, purpose: Purpose) -> Result<Arc<Module>> {
-        self.numbered_module(0, purpose)
+        self.numbered_module(&[], 0, purpose)
     }
 
     /// The embedded module that holds `entry`, or else the shared one.
     pub(super) fn module_known_at_build(
         &self,
         entry: &Entry,
+        defines: &[Define],
         purpose: Purpose,
     ) -> Result<Arc<Module>> {
-        let embedded = self.embedded_for(purpose);
+        let embedded = self.embedded_for(defines, purpose);
         let number = embedded.map_or(0, |it| it.module_of(self.description(), entry));
-        self.numbered_module(number, purpose)
+        self.numbered_module(defines, number, purpose)
     }
 
-    fn numbered_module(&self, number: usize, purpose: Purpose) -> Result<Arc<Module>> {
-        let make = || match self.embedded_for(purpose) {
+    fn numbered_module(
+        &self,
+        defines: &[Define],
+        number: usize,
+        purpose: Purpose,
+    ) -> Result<Arc<Module>> {
+        let make = || match self.embedded_for(defines, purpose) {
             Some(embedded) => self.open(embedded, number, purpose),
             None => self.fetch(self.description().plan_shared(), purpose),
         };
@@ -41,16 +48,20 @@ impl BlockState {
             return make();
         }
         self.shared
-            .get_or_try_make((purpose, number), make)
+            .get_or_try_make((purpose, defines.to_vec(), number), make)
             .cloned()
     }
 
-    pub(super) fn embedded_for(&self, purpose: Purpose) -> Option<Embedded<'static>> {
+    pub(super) fn embedded_for(
+        &self,
+        defines: &[Define],
+        purpose: Purpose,
+    ) -> Option<Embedded<'static>> {
         let Purpose { arch, driver, goal } = purpose;
         let fits = |embedded: &Embedded| {
             let runs = embedded.arch == arch || (arch.is_portable() && embedded.arch.runs_on(arch));
-            let loads = driver.is_none_or(|driver| driver.major >= embedded.toolkit_major);
-            runs && loads && goal == Goal::Cubin
+            let loads = driver.is_none_or(|driver| driver.major >= embedded.toolkit.major);
+            runs && loads && goal == Goal::Cubin && embedded.defines == defines
         };
         let all = self.embedded.iter().filter_map(|it| Embedded::open(it));
         all.filter(fits)
@@ -63,20 +74,23 @@ impl BlockState {
         let (plan, artifact) = embedded
             .module(block, number)
             .expect("the macro encoded it");
-        let label = &block.label;
-        report::event(format_args!("{label}: using the embedded cubin for {arch}"));
+        let (label, variant) = (&block.label, Define::label(&plan.defines));
+        report::event(format_args!(
+            "{label}{variant}: using the embedded cubin for {arch}"
+        ));
         if std::env::var_os("CUDA_INLINE_DUMP_DIR").is_some() {
             compiler::dump(&Request::of(block, &plan, arch), &artifact);
         }
-        self.admit(artifact, Origin::Embedded, plan, purpose)
+        self.admit(artifact, Origin::Embedded, Duration::ZERO, plan, purpose)
     }
 
     pub(super) fn fetch(&self, plan: Plan, purpose: Purpose) -> Result<Arc<Module>> {
         let block = self.description();
         let arch = block.target(purpose.arch);
         let arch = arch.ok_or(Cause::OtherArch(&block.archs, purpose.arch))?;
+        let began = Instant::now();
         match purpose.fetch(Request::of(block, &plan, arch)) {
-            Ok((artifact, origin)) => self.admit(artifact, origin, plan, purpose),
+            Ok((artifact, origin)) => self.admit(artifact, origin, began.elapsed(), plan, purpose),
             Err(error) => Err(explain(error, block, &plan, arch)),
         }
     }
@@ -86,6 +100,7 @@ impl BlockState {
         &self,
         artifact: Artifact,
         origin: Origin,
+        fetched_in: Duration,
         plan: Plan,
         purpose: Purpose,
     ) -> Result<Arc<Module>> {
@@ -97,6 +112,7 @@ impl BlockState {
         let manifest = Manifest {
             symbols: Symbols::of(block, &plan, &artifact),
             checks_bounds: block.checks_bounds,
+            fetched_in,
             plan,
         };
         Ok(Arc::new(Module::new(artifact, origin, manifest)))

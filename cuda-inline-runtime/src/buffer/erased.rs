@@ -47,6 +47,9 @@ pub trait AnyBuffer {
     fn acquire<'a>(&'a self, stream: &'a CudaStream) -> (u64, SyncOnDrop<'a>);
     fn write_event(&self, idle: &CudaStream) -> Option<CUevent>;
     fn is_cudarc_slice(&self) -> bool;
+    /// The name and the size of its elements' type.
+    #[cfg(feature = "tuner")]
+    fn element(&self) -> (&'static str, usize);
     /// Its address and stream, if a launch has nothing to order it with.
     fn untracked(&self, is_written: bool) -> Option<(u64, &Arc<CudaStream>)>;
 }
@@ -75,6 +78,11 @@ impl<B: Buffer> AnyBuffer for B {
     #[inline(always)]
     fn is_cudarc_slice(&self) -> bool {
         Buffer::is_cudarc_slice(self)
+    }
+
+    #[cfg(feature = "tuner")]
+    fn element(&self) -> (&'static str, usize) {
+        (std::any::type_name::<B::Element>(), size_of::<B::Element>())
     }
 
     #[inline(always)]

@@ -12,10 +12,11 @@ use std::sync::Arc;
 
 use cudarc::driver::CudaStream;
 use executable::{Executable, Recorded};
-use record::{HostCopies, Recorder};
+use record::{Recorder, Scrutiny};
 use replay::Replay;
 
 use crate::base::{Cause, driver};
+use crate::observer::{self, Verdict};
 use crate::order::pause;
 use crate::{Error, Result, capture};
 
@@ -38,7 +39,7 @@ use crate::{Error, Result, capture};
 pub struct Graph {
     state: RefCell<State>,
     stream: Arc<CudaStream>,
-    host_copies: HostCopies,
+    scrutiny: Scrutiny,
 }
 
 /// What an update replaces.
@@ -59,11 +60,11 @@ impl Graph {
         stream: &Arc<CudaStream>,
         launches: impl FnOnce() -> Result<()>,
     ) -> Result<Graph> {
-        let host_copies = match pause::is_usually_tracking(stream.context()) {
-            true => HostCopies::Pinned,
-            false => HostCopies::Any,
+        let scrutiny = match pause::is_usually_tracking(stream.context()) {
+            true => Scrutiny::OfCopies,
+            false => Scrutiny::None,
         };
-        Ok(Graph::new(stream, host_copies, launches)?.0)
+        Ok(Graph::new(stream, scrutiny, launches)?.0)
     }
 
     /// Records what `work` queues on this thread, runs none of it, and passes its result on.
@@ -80,25 +81,22 @@ impl Graph {
         stream: &Arc<CudaStream>,
         work: impl FnOnce() -> Result<T, E>,
     ) -> Result<(Graph, T), E> {
-        Graph::new(stream, HostCopies::Pinned, work)
+        Graph::new(stream, Scrutiny::Strict, work)
     }
 
     fn new<T, E: From<Error>>(
         stream: &Arc<CudaStream>,
-        host_copies: HostCopies,
+        scrutiny: Scrutiny,
         work: impl FnOnce() -> Result<T, E>,
     ) -> Result<(Graph, T), E> {
-        let recorder = Recorder {
-            stream,
-            host_copies,
-        };
+        let recorder = Recorder { stream, scrutiny };
         let accept = |recorded: &Recorded| Executable::new(recorded, stream);
         let (executable, replay, value) = recorder.record(work, accept)?;
         let state = State { executable, replay };
         let graph = Graph {
             state: RefCell::new(state),
             stream: Arc::clone(stream),
-            host_copies,
+            scrutiny,
         };
         Ok((graph, value))
     }
@@ -112,7 +110,7 @@ impl Graph {
     pub fn update<T, E: From<Error>>(&self, work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
         let recorder = Recorder {
             stream: &self.stream,
-            host_copies: self.host_copies,
+            scrutiny: self.scrutiny,
         };
         let accept = |it: &Recorded| self.state.borrow().executable.update(it, &self.stream);
         let (replacement, replay, value) = recorder.record(work, accept)?;
@@ -159,6 +157,9 @@ impl Graph {
     fn prepare(&self) -> Result<RefMut<'_, State>> {
         if capture::is_active() {
             return Err(Cause::ReplayInCapture.into());
+        }
+        if observer::may_be_present() && observer::next_verdict() != Verdict::PassOn {
+            return Err(Cause::ReplayWhileTuning.into());
         }
         driver::make_current(self.stream.context())?;
         let mut state = self.state.borrow_mut();

@@ -1,6 +1,7 @@
 //! The driver's record of a capture, which is all that we see of other libraries' work.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::ptr::null_mut;
 
 use cudarc::driver::sys::CUgraphNodeType::{self, *};
@@ -24,6 +25,10 @@ pub(super) struct Survey {
     pub copies_with_host: bool,
     /// Whether the host's end of a copy is ordinary memory, and so likely to be a temporary.
     pub copies_unpinned: bool,
+    /// Whether a copy or a memset touches memory that is neither live nor the graph's own.
+    pub touches_freed_memory: bool,
+    /// The addresses of its copies and memsets that have no memory now.
+    unknown: Vec<u64>,
 }
 
 impl Nodes {
@@ -48,20 +53,23 @@ impl Nodes {
         let mut survey = Survey::default();
         // Allocations less frees, since an address may be used again once it is freed.
         let mut balances = BTreeMap::<u64, isize>::new();
+        let mut own = Vec::new();
         for (node, kind) in self.list()? {
             survey.kinds.push(kind);
             match kind {
                 CU_GRAPH_NODE_TYPE_MEM_ALLOC => {
-                    *balances.entry(allocated_by(node)?).or_default() += 1
+                    let allocation = allocated_by(node)?;
+                    *balances.entry(allocation.start).or_default() += 1;
+                    own.push(allocation);
                 }
                 CU_GRAPH_NODE_TYPE_MEM_FREE => *balances.entry(freed_by(node)?).or_default() -= 1,
                 CU_GRAPH_NODE_TYPE_MEMCPY => survey.add_copy(node)?,
-                CU_GRAPH_NODE_TYPE_MEMSET => {
-                    survey.copies_with_host |= look_up(filled_by(node)?).is_unified
-                }
+                CU_GRAPH_NODE_TYPE_MEMSET => survey.add_address(filled_by(node)?),
                 _ => {}
             }
         }
+        let is_own = |address| own.iter().any(|it| it.contains(address));
+        survey.touches_freed_memory = !survey.unknown.iter().all(is_own);
         survey.frees_older_memory = balances.values().any(|&balance| balance < 0);
         balances.retain(|_, balance| *balance > 0);
         survey.outputs = balances.into_keys().collect();
@@ -87,14 +95,21 @@ impl Survey {
             if kind == CU_MEMORYTYPE_HOST {
                 self.copies_with_host = true;
                 self.copies_unpinned |= !has_memory(on_host as u64);
-            } else {
-                // An unknown address is the graph's own memory, which the driver knows only while live.
-                let end = look_up(on_device);
-                let is_pinned = end.memory_type == CU_MEMORYTYPE_HOST as u32;
-                self.copies_with_host |= is_pinned || end.is_unified;
+            } else if kind != CU_MEMORYTYPE_ARRAY {
+                self.add_address(on_device);
             }
         }
         Ok(())
+    }
+
+    fn add_address(&mut self, address: u64) {
+        let found = look_up(address);
+        let is_pinned = found.memory_type == CU_MEMORYTYPE_HOST as u32;
+        self.copies_with_host |= is_pinned || found.is_unified;
+        // The driver knows the graph's own memory only while that is live.
+        if found.memory_type == 0 && address != 0 {
+            self.unknown.push(address);
+        }
     }
 }
 
@@ -103,13 +118,14 @@ fn filled_by(node: CUgraphNode) -> Result<u64> {
     Ok(unsafe { ask(|it| sys::cuGraphMemsetNodeGetParams(node, it)) }?.dst)
 }
 
-fn allocated_by(node: CUgraphNode) -> Result<u64> {
+fn allocated_by(node: CUgraphNode) -> Result<Range<u64>> {
     // The answer holds enums that the driver may leave zero, so it is never made a value.
     let mut answer = std::mem::MaybeUninit::zeroed();
-    // SAFETY: the node is an allocation, and the call sets `dptr`.
+    // SAFETY: the node is an allocation, and the call sets these two fields.
     unsafe {
         sys::cuGraphMemAllocNodeGetParams(node, answer.as_mut_ptr()).result()?;
-        Ok((*answer.as_ptr()).dptr)
+        let (start, len) = ((*answer.as_ptr()).dptr, (*answer.as_ptr()).bytesize);
+        Ok(start..start + len as u64)
     }
 }
 

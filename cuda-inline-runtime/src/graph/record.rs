@@ -17,17 +17,19 @@ use crate::capture::{self, Capture, Uses};
 use crate::order::pause::Pause;
 use crate::{Error, Result};
 
-/// What the host's end of a recorded copy may be.
+/// Whether to refuse what is likely to be a mistake.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum HostCopies {
-    Pinned,
-    /// `Graph::capture` without event tracking has always left this to its caller.
-    Any,
+pub(super) enum Scrutiny {
+    Strict,
+    /// For `Graph::capture`, which has always let its launches use any buffer.
+    OfCopies,
+    /// For that without event tracking, which has always left copies to its caller too.
+    None,
 }
 
 pub(super) struct Recorder<'a> {
     pub stream: &'a Arc<CudaStream>,
-    pub host_copies: HostCopies,
+    pub scrutiny: Scrutiny,
 }
 
 /// What is left of a capture, whether or not its work succeeded.
@@ -78,6 +80,10 @@ impl Recorder<'_> {
         let stand_in = driver::is_legacy(stream).then(new_stand_in).transpose()?;
         let capturing = stand_in.as_ref().map_or(stream, |stand_in| &stand_in.0);
 
+        let is_strict = self.scrutiny == Scrutiny::Strict;
+        let newest_allocation = is_strict
+            .then(|| driver::newest_allocation(&idle.0))
+            .flatten();
         let _pause = Pause::begin(stream)?;
         recording::begin(
             capturing,
@@ -87,6 +93,7 @@ impl Recorder<'_> {
             named: Arc::clone(stream),
             capturing: Arc::clone(capturing),
             idle: Arc::clone(&idle.0),
+            newest_allocation,
             uses: Uses::default(),
         };
         let (worked, uses) = capture.during(|| panic::catch_unwind(AssertUnwindSafe(work)));
@@ -102,11 +109,16 @@ impl Recorder<'_> {
         if survey.frees_older_memory {
             return Err(Cause::FreeInCapture.into());
         }
-        if !uses.borrowed.iter().all(|&it| driver::has_memory(it)) {
+        let judges_copies = self.scrutiny != Scrutiny::None;
+        let lacks_memory = !uses.borrowed.iter().all(|&it| driver::has_memory(it));
+        if lacks_memory || judges_copies && survey.touches_freed_memory {
             return Err(Cause::FreedElsewhereInCapture.into());
         }
-        if survey.copies_unpinned && self.host_copies == HostCopies::Pinned {
+        if judges_copies && survey.copies_unpinned {
             return Err(Cause::UnpinnedCopyInCapture.into());
+        }
+        if uses.borrows_newer_buffer {
+            return Err(Cause::AllocatedElsewhereInCapture.into());
         }
         Ok(())
     }
@@ -128,9 +140,7 @@ impl Recorder<'_> {
     /// Sees that the buffers of a capture that failed can be dropped, without failing a later call.
     fn abandon<E>(&self, recorded: Option<&Recorded>, value: impl Sized, error: E) -> E {
         let has_outputs = |it: &&Recorded| !it.survey.outputs.is_empty();
-        if let Some(recorded) = recorded.filter(has_outputs)
-            && !recorded.survey.frees_older_memory
-        {
+        if let Some(recorded) = recorded.filter(has_outputs) {
             let _ = Executable::new(recorded, self.stream);
         }
         drop(value);

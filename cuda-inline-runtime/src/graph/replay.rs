@@ -13,6 +13,7 @@ use crate::module::{Module, bounds};
 use crate::order::extension::Extension;
 use crate::order::pause::{self, Epoch};
 use crate::order::{Beside, Fence, tracking};
+use crate::timing::profile::{self, Subject};
 use crate::{Error, Result};
 
 /// Up to so many events cost the host a few launches' time, and let other streams run on.
@@ -29,6 +30,7 @@ pub(super) struct Replay {
     owners: Vec<Arc<CudaStream>>,
     /// Each module, with the name of a kernel from it.
     modules: Vec<(Arc<Module>, String)>,
+    launches: usize,
     checks_bounds: bool,
     copies_with_host: bool,
     stream: Arc<CudaStream>,
@@ -49,6 +51,7 @@ impl Replay {
             needs_fence: has_unseen_work || has_many,
             fence: Fence::new()?,
             owners: uses.owners,
+            launches: uses.launches,
             checks_bounds: uses.modules.iter().any(|it| it.0.manifest.checks_bounds),
             modules: uses.modules,
             copies_with_host: survey.copies_with_host,
@@ -84,7 +87,7 @@ impl Replay {
     pub unsafe fn unordered(&self, graph: &Executable) -> Result<()> {
         let stream = &*self.stream;
         // SAFETY: the caller's promise.
-        self.checked(stream, || unsafe { graph.launch(stream) })
+        self.checked(stream, || unsafe { self.start(graph, stream) })
     }
 
     /// # Safety
@@ -122,7 +125,7 @@ impl Replay {
                 extension.set(Extension::before_wait(extension.get().event));
                 driver::wait(stream, extension.get().event)?;
             }
-            graph.launch(stream)?;
+            self.start(graph, stream)?;
             for (_, extension) in events().filter(|it| it.0.is_extended) {
                 extension.get().finish(stream)?;
             }
@@ -131,6 +134,18 @@ impl Replay {
             self.fence.leave(stream)
         } else {
             Ok(())
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Executable::launch`].
+    unsafe fn start(&self, graph: &Executable, stream: &CudaStream) -> Result<()> {
+        // SAFETY: the caller's promise.
+        let start = || unsafe { graph.launch(stream) };
+        match driver::is_profiling() {
+            true => profile::record(Subject::graph(self.launches), None, stream, start),
+            false => start(),
         }
     }
 

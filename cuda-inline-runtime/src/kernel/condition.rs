@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Definition, Kernel};
+use super::Kernel;
 use crate::base::Cause;
 use crate::{Error, Result};
 
@@ -15,11 +15,9 @@ type Values<'a> = &'a [(&'a str, &'a dyn fmt::Debug)];
 impl<'a> Conditions<'a> {
     /// The author vouched for the kernel as it was built, and for no variant of it.
     pub fn of(kernel: &'a Kernel) -> Result<Self> {
-        match &kernel.definition {
-            Definition::Block(_, _, defines) if !defines.is_empty() => {
-                Err(kernel.name_in(Cause::DefineInSafeCall.into()))
-            }
-            _ => Ok(Conditions(kernel)),
+        match kernel.is_variant {
+            true => Err(kernel.name_in(Cause::DefineInSafeCall.into())),
+            false => Ok(Conditions(kernel)),
         }
     }
 

@@ -71,6 +71,7 @@ impl Function {
         let manifest = &compiled.module.manifest;
         let is_plain = manifest.plan.variables.is_empty()
             && !manifest.checks_bounds
+            && !driver::is_profiling()
             && !driver::waits_after_launch();
         Ok(Function {
             handle,

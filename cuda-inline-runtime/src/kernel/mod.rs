@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 pub use condition::{Checked, CheckedShift, Conditions};
 use cuda_inline_compiler::{Arch, Goal};
-use cuda_inline_model::block::Entry;
+use cuda_inline_model::block::{Define, Entry};
 use cudarc::driver::CudaContext;
 use cudarc::driver::sys::CUfunction;
 pub use declared::{Declared, TemplateArguments};
@@ -41,6 +41,8 @@ pub struct Kernel {
     functions: List<usize, Function>,
     /// By one further `define`.
     variants: List<Setting, Kernel>,
+    /// Whether `define` made it.
+    is_variant: bool,
     #[cfg(feature = "emulator")]
     pub(crate) emulated: List<(), Compiled>,
 }
@@ -58,16 +60,19 @@ impl Kernel {
             definition,
             functions: List::new(),
             variants: List::new(),
+            is_variant: false,
             #[cfg(feature = "emulator")]
             emulated: List::new(),
         }
     }
 
-    /// Its C++ name, with any template arguments.
+    /// Its C++ name, with any template arguments, and then any macros from `define`:
+    /// `gemm<float>[TILE=16]`.
     pub fn name(&self) -> String {
         match &self.definition {
-            Definition::Block(block, entry, _) => {
+            Definition::Block(block, entry, defines) => {
                 block.description().kernels[entry.kernel].display(&entry.instance)
+                    + &Define::label(defines)
             }
             Definition::Program(_, name) => name.clone(),
         }
@@ -130,19 +135,27 @@ impl Kernel {
         outcome.map_err(|error| self.name_in(error))
     }
 
-    /// The kernel with one more macro set.
+    /// The kernel with one more macro or template argument set.
     #[doc(hidden)]
+    #[inline]
     pub fn variant(&'static self, name: &str, value: &impl fmt::Display) -> &'static Kernel {
+        let known = Setting::find_plain(name, value, &self.variants);
+        known.unwrap_or_else(|| self.variant_with(Setting::new(name, value)))
+    }
+
+    fn variant_with(&'static self, setting: Setting) -> &'static Kernel {
         let Definition::Block(block, entry, defines) = &self.definition else {
             unreachable!("only generated handles have `define`")
         };
-        let define = Setting::new(name, value);
-        self.variants.get_or_make(define.clone(), || {
-            Kernel::new(Definition::Block(
-                block,
-                entry.clone(),
-                defines.with(define),
-            ))
+        self.variants.get_or_make(setting.clone(), || {
+            let definition = match setting.as_argument(block.description(), entry) {
+                Some(entry) => Definition::Block(block, entry, defines.clone()),
+                None => Definition::Block(block, entry.clone(), defines.with(setting)),
+            };
+            Kernel {
+                is_variant: true,
+                ..Kernel::new(definition)
+            }
         })
     }
 

@@ -68,7 +68,7 @@ fn group<'a>(kernels: &[&'a Kernel], context: &CudaContext, purpose: Purpose) ->
             continue;
         };
         let is_loaded = kernel.functions.get(&context.ordinal()).is_some();
-        if is_loaded || !block.can_group(entry, purpose) {
+        if is_loaded || !block.can_group(entry, defines, purpose) {
             continue;
         }
         let member = Member {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, Weak};
+use std::time::Instant;
 use std::{fmt, mem};
 
 use cuda_inline_compiler::block::Symbol;
@@ -137,11 +138,16 @@ impl ProgramState {
 
     fn build(&self, names: Vec<String>, purpose: Purpose) -> Result<Built> {
         let request = self.text.request(&names, purpose.arch);
+        let began = Instant::now();
         let (artifact, origin) = purpose.fetch(request).map_err(from_compiler)?;
+        let manifest = Manifest {
+            fetched_in: began.elapsed(),
+            ..Manifest::default()
+        };
         Ok(Built {
             purpose,
             names,
-            module: Arc::new(Module::new(artifact, origin, Manifest::default())),
+            module: Arc::new(Module::new(artifact, origin, manifest)),
         })
     }
 }

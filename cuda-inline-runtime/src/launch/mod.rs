@@ -27,8 +27,10 @@ use crate::base::driver::{self, waits_after_launch};
 use crate::base::{Cause, error, recording};
 use crate::grid::geometry::Geometry;
 use crate::module::{Module, bounds};
+use crate::observer::{self, Seen, Shown};
 use crate::order::pause::Epoch;
 use crate::order::{Beside, fence_per_thread_streams};
+use crate::timing::profile::{self, Subject};
 use crate::{Config, Error, Grid, Kernel, Result, capture};
 
 /// A launch whose stream is chosen.
@@ -88,6 +90,7 @@ impl Kernel {
         let pointers = &mut [NO_POINTERS; N];
         let epoch = Epoch::now();
         if !epoch.has_captures()
+            && !observer::may_be_present()
             && let Some(stream) = plain::pass(config.named_stream(), &arguments, words, pointers)
             // SAFETY: the pointers were just filled, and the rest is the caller's promise.
             && let Some(ran) = unsafe { plain::run(self, &grid, stream, epoch, pointers) }
@@ -136,6 +139,9 @@ impl<'k> Launch<'k> {
             return Err(name(Cause::NoStream.into()));
         };
         check_devices(arguments, stream).map_err(name)?;
+        if observer::may_be_present() && is_skipped(kernel, stream, arguments).map_err(name)? {
+            return Ok(None);
+        }
         let beside = match epoch.has_captures() && captured.is_none() {
             true => Beside::begin(stream).map_err(name)?,
             false => None,
@@ -251,7 +257,14 @@ impl<'k> Launch<'k> {
             (must_wait && checks_bounds).then(|| module.reserve_fault_record());
         // SAFETY: `function` made the context current, and the rest is the caller's promise.
         let start = || unsafe { function.start(self.grid, &geometry, stream, parameters) };
-        let started = stand_in::with_checks(self.grid.allows_races, self.grid.step_limit, start);
+        let start = || stand_in::with_checks(self.grid.allows_races, self.grid.step_limit, start);
+        let started = match driver::is_profiling() {
+            true => profile::record(Subject::kernel(self.kernel), Some(module), stream, start),
+            false => start(),
+        };
+        if observer::may_be_present() && error::was_queued(&started) {
+            observer::note_queued();
+        }
         if must_wait {
             wait_for_faults(started, module, stream)
         } else {
@@ -260,11 +273,33 @@ impl<'k> Launch<'k> {
     }
 }
 
+#[inline(always)]
+fn is_skipped(
+    kernel: &Kernel,
+    stream: &Arc<CudaStream>,
+    arguments: &[Lowered<'_>],
+) -> Result<bool> {
+    let mut shown = Vec::new();
+    unrolled(
+        arguments.iter(),
+        #[inline(always)]
+        |it| shown.push(Shown::of(it)),
+    );
+    observer::skips(&Seen {
+        kernel,
+        stream,
+        arguments: &shown,
+    })
+}
+
 /// For an error that cudarc kept, from a launch's waits or from an earlier drop.
 #[cold]
 fn explain(error: DriverError) -> Error {
     match error.0 {
         CUresult::CUDA_ERROR_NOT_PERMITTED => Cause::UnifiedElsewhere.into(),
+        CUresult::CUDA_ERROR_INVALID_VALUE if Epoch::now().has_captures() => {
+            Error::from(error).about(Error::from(Cause::FreeInCapture))
+        }
         _ => error.into(),
     }
 }

@@ -41,14 +41,20 @@ impl LoadedModule {
         unsafe { ask(|kernel| sys::cuLibraryGetKernel(kernel, self.0, name.as_ptr())) }
     }
 
-    /// The address of a variable of `size` bytes in the current context.
-    fn global(&self, lowered: &str, size: usize) -> Result<u64> {
+    /// The address of a variable in the current context, and its size.
+    pub fn variable(&self, lowered: &str) -> Result<(u64, usize)> {
         let name = c_string(lowered)?;
-        let mut actual = 0;
+        let mut size = 0;
         // SAFETY: the library is loaded.
         let address = unsafe {
-            ask(|address| sys::cuLibraryGetGlobal(address, &mut actual, self.0, name.as_ptr()))
+            ask(|address| sys::cuLibraryGetGlobal(address, &mut size, self.0, name.as_ptr()))
         }?;
+        Ok((address, size))
+    }
+
+    /// The address of a variable that must take `size` bytes.
+    fn global(&self, lowered: &str, size: usize) -> Result<u64> {
+        let (address, actual) = self.variable(lowered)?;
         if actual != size {
             return Err(Cause::VariableSize(lowered, actual, size).into());
         }

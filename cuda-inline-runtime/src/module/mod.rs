@@ -5,6 +5,7 @@ mod compiled;
 mod loaded;
 
 use std::sync::{Mutex, MutexGuard};
+use std::time::Duration;
 
 pub use compiled::Compiled;
 use cuda_inline_compiler::block::{Symbol, Symbols};
@@ -69,13 +70,15 @@ pub enum Origin {
     Embedded,
 }
 
-/// What a module holds of its block. A program's is empty.
+/// What a module holds of its block. A program's has only the time.
 #[derive(Default)]
 pub(crate) struct Manifest {
     pub plan: Plan,
     pub symbols: Symbols,
     /// Whether it has a fault record; see [`bounds`].
     pub checks_bounds: bool,
+    /// How long it took to compile, or to read from the cache.
+    pub fetched_in: Duration,
 }
 
 pub(crate) struct Module {

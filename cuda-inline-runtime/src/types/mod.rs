@@ -2,6 +2,7 @@
 
 pub mod narrow;
 mod outline;
+pub mod packed;
 pub mod vector;
 
 use std::marker::PhantomData;

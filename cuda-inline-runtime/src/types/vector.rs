@@ -61,3 +61,18 @@ vectors!(c_ulong: ulong1, ulong2 align 8, ulong3, ulong4 align 16);
 #[cfg(not(windows))]
 vectors!(c_ulong: ulong1, ulong2 align 16, ulong3, ulong4 align 16);
 vector!(dim3 = "::dim3", u32, x y z);
+
+macro_rules! aligned_fours {
+    ($($element:ty: $narrow:ident $wide:ident),+) => {$(
+        vector!($narrow = concat!("::", stringify!($narrow)), $element, x y z w, 16);
+        vector!($wide = concat!("::", stringify!($wide)), $element, x y z w, 32);
+    )+};
+}
+
+aligned_fours! {
+    f64: double4_16a double4_32a,
+    i64: longlong4_16a longlong4_32a,
+    u64: ulonglong4_16a ulonglong4_32a,
+    c_long: long4_16a long4_32a,
+    c_ulong: ulong4_16a ulong4_32a
+}

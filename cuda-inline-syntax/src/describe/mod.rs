@@ -1,5 +1,6 @@
 //! Puts what was found into the public form.
 
+mod instantiation;
 mod merge;
 
 use std::collections::HashMap;
@@ -48,6 +49,7 @@ pub fn describe(
         describer.kernels(readings).into_iter().collect();
     let (variables, variable_nodes) = describer.variables(readings).into_iter().unzip();
     let (instances, types) = describer.answer(input, readings.first(), &candidates);
+    let instantiations = describer.instantiations(readings, &candidates);
     let memory = Mutex::new(describer.memory);
 
     let macros = macros(&model, &sources, &findings, &slices);
@@ -66,6 +68,7 @@ pub fn describe(
         slicing: slices.slicing,
         kernels,
         instances,
+        instantiations,
         types,
         variables,
         records,

@@ -28,6 +28,11 @@ impl<'a> Resolver<'a> {
             ("__cuda_inline", "__uint64_t") => return Ok(scalar(Scalar::UnsignedInt64)),
             _ => {}
         }
+        if let ("complex", Some(arguments)) = (name, arguments)
+            && let Some(complex) = self.complex(&path(), arguments, context)
+        {
+            return Ok(Meaning::Bound(complex.into()));
+        }
         if !matches!(outer, "" | "std" | "cuda::std") {
             return Ok(Meaning::Foreign(path()));
         }
@@ -49,6 +54,13 @@ impl<'a> Resolver<'a> {
             Some(result) if shorthand.is_some() => Meaning::Bound(result),
             Some(result) => Meaning::Trait(result),
         })
+    }
+
+    fn complex(&mut self, path: &str, arguments: Span, context: &Context) -> Option<Type> {
+        let [Binding::Type(part)] = &self.arguments(arguments, context).ok()?[..] else {
+            return None;
+        };
+        types::named(&format!("{path}<{}>", self.spell_qualified(part)))
     }
 
     /// It has no Rust type, but its size gives one to a struct that holds it.

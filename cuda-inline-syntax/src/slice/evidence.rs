@@ -7,7 +7,7 @@ use super::vocabulary::{Cause, Doubt, Grade, Vocabulary};
 use crate::library::{host, names};
 use crate::model::Entity;
 use crate::parse::ItemKind;
-use crate::symbol::{Symbol, is_attribute, sym};
+use crate::symbol::{Symbol, is_attribute, is_thrust_complex, sym};
 use crate::token::Span;
 
 pub struct Evidence<'a> {
@@ -169,6 +169,7 @@ impl<'a> Evidence<'a> {
                 && !matches!(name, sym::FINAL..=sym::CONCEPT)
                 && self.words.is_unknown(name)
                 && !self.is_librarys_own(index, name)
+                && !is_thrust_complex(name, stream.symbol(at + 2))
                 && !self.nodes.usage(index).declared.contains(&name)
                 && (stream.symbol(at + 1) != sym::SCOPE || self.words.qualifier(name).is_some())
             {

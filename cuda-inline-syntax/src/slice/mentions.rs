@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::symbol::{Symbol, is_type_keyword, sym};
+use crate::symbol::{Symbol, is_thrust_complex, is_type_keyword, sym};
 use crate::token::{Kind, Token};
 
 #[derive(Debug, Default)]
@@ -66,6 +66,7 @@ impl Scanner {
                 },
                 sym::SCOPE if starts_path(tokens, at) => match before(tokens, at) {
                     sym::STD => (mentions.standard).push((tokens[at + 1].symbol, is_expansion)),
+                    qualifier if is_thrust_complex(qualifier, tokens[at + 1].symbol) => {}
                     qualifier if is_expansion => mentions.qualifiers.push(qualifier),
                     _ => {}
                 },

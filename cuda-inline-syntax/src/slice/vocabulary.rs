@@ -7,7 +7,7 @@ use super::node::Nodes;
 use crate::library::{host, names};
 use crate::model::Entity;
 use crate::parse::ItemKind;
-use crate::symbol::{BySymbol, Symbol, is_specifier, is_type_keyword, sym};
+use crate::symbol::{BySymbol, Symbol, is_specifier, is_thrust_complex, is_type_keyword, sym};
 use crate::token::{Span, Token};
 
 /// Why a declaration may not compile for the device.
@@ -143,6 +143,7 @@ impl<'a> Vocabulary<'a> {
         let text = self.nodes.text(name);
         let is_known = match stream.symbol(at + 1) {
             sym::SCOPE if name == sym::STD => return self.standard(stream.symbol(at + 2)),
+            sym::SCOPE if is_thrust_complex(name, stream.symbol(at + 2)) => return None,
             sym::SCOPE => return self.qualifier(name),
             sym::OPEN_PAREN => self.declared.has(name) || names::is_builtin_function(text),
             _ => self.types.has(name) || stream.values.has(name) || stream.templates.has(name),

@@ -192,6 +192,7 @@ fn cuPointerGetAttribute(
         CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL => value.set(allocation.owner.gpu as u32),
         CU_POINTER_ATTRIBUTE_DEVICE_POINTER => value.cast().set(address),
         CU_POINTER_ATTRIBUTE_RANGE_START_ADDR => value.cast().set(allocation.base),
+        CU_POINTER_ATTRIBUTE_BUFFER_ID => value.cast().set(allocation.number),
         CU_POINTER_ATTRIBUTE_RANGE_SIZE => value.cast().set(allocation.len),
         _ => Err(Failure::lacking(format_args!("`{attribute:?}`"))),
     }
@@ -211,6 +212,7 @@ fn cuPointerGetAttributes(
         match attribute {
             _ if is_known => cuPointerGetAttribute(driver, value, attribute, address),
             CU_POINTER_ATTRIBUTE_MEMORY_TYPE | CU_POINTER_ATTRIBUTE_IS_MANAGED => value.set(0),
+            CU_POINTER_ATTRIBUTE_BUFFER_ID => value.cast().set(0u64),
             _ => Err(Failure::lacking(format_args!(
                 "`{attribute:?}` of an unknown address"
             ))),

@@ -184,8 +184,11 @@ fn cuGraphMemAllocNodeGetParams(driver: &mut Driver, node: NodeHandle, answer: O
     let Work::Allocate(base) = node.work(driver)? else {
         return Err(of_another_type());
     };
-    let words = offset_of!(CUDA_MEM_ALLOC_NODE_PARAMS, dptr) / size_of::<u64>();
-    answer.set_all(words + 1, repeat_n(0, words).chain([**base]))
+    let base = **base;
+    // `dptr` follows it.
+    let words = offset_of!(CUDA_MEM_ALLOC_NODE_PARAMS, bytesize) / size_of::<u64>();
+    let len = driver.machine.heap.leased_len(base) as u64;
+    answer.set_all(words + 2, repeat_n(0, words).chain([len, base]))
 }
 
 fn cuGraphMemFreeNodeGetParams(driver: &mut Driver, node: NodeHandle, address: Out<u64>) -> Result {

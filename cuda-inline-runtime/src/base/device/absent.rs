@@ -22,6 +22,11 @@ pub fn with_checks<T>(_allows_races: bool, _: Option<u64>, launch: impl FnOnce()
     launch()
 }
 
+#[cfg(feature = "tuner")]
+pub fn with_unwritten_bytes<T>(copy: impl FnOnce() -> T) -> T {
+    copy()
+}
+
 pub fn report(_: CUresult) -> Option<(FaultKind, String)> {
     None
 }

@@ -44,8 +44,19 @@ pub fn with_checks<T>(
     let checks = Checks {
         allows_races,
         step_limit,
+        ..Checks::default()
     };
     checks.during(launch)
+}
+
+/// Lets `copy` bring the host bytes that nothing has written.
+#[cfg(feature = "tuner")]
+pub fn with_unwritten_bytes<T>(copy: impl FnOnce() -> T) -> T {
+    let checks = Checks {
+        allows_unwritten_copies: true,
+        ..Checks::default()
+    };
+    checks.during(copy)
 }
 
 /// The report behind a code that a call has just returned, unless a GPU would have refused it too.

@@ -13,7 +13,7 @@ macro_rules! causes {
     ($($variant:ident {
         $($cause:ident $(($($value:ident: $ty:ty),+))? => $text:literal $(, $piece:expr)*;)+
     })+) => {
-        #[cfg_attr(not(feature = "emulator"), allow(dead_code))]
+        #[cfg_attr(not(all(feature = "emulator", feature = "tuner")), allow(dead_code))]
         pub(crate) enum Cause<'a> {
             $($($cause $(($($ty),+))?,)+)+
         }
@@ -75,6 +75,9 @@ causes! {
         DefineWithoutDefault(name: &'a str) =>
             "`define(\"{name}\", …)` names no macro with a default; give it one with \
              `#![nvrtc(\"-D{name}=…\")]` or under `#ifndef {name}`";
+        DefineInSignature(name: &'a str) =>
+            "`define(\"{name}\", …)` would change the types of its parameters, which Rust has checked; \
+             give that value as a generic argument";
         DefineOfSeveralLines(name: &'a str) => "the value of `define(\"{name}\", …)` must be one line of text";
         DefineInSafeCall =>
             "its conditions were stated without `define`, so this variant has no safe call; use `launch`";
@@ -132,9 +135,13 @@ causes! {
             "a buffer from before the capture was dropped inside it, and a graph can free only what it \
              allocates; keep that buffer until the capture has ended";
         FreedElsewhereInCapture =>
-            "a buffer that a captured launch uses was dropped before the capture ended, so a replay \
+            "a buffer that a captured launch or copy uses was dropped before the capture ended, so a replay \
              would use freed memory; keep that buffer for as long as the graph, or allocate it inside, \
              on the captured stream";
+        AllocatedElsewhereInCapture =>
+            "a buffer was allocated inside the capture, but on another stream, so no replay would clear or \
+             fill it. `x.clone()` and `x.stream()` use the stream of `x`; allocate on the captured stream, \
+             or before the capture";
         UnpinnedCopyInCapture =>
             "the capture has a copy to or from the host's ordinary memory, which may be gone when a replay \
              uses it; copy between replays, or use the slice of a `PinnedHostSlice`. With candle, run the \
@@ -154,6 +161,42 @@ causes! {
         UnifiedElsewhere =>
             "an argument is unified memory that is attached to another stream or to the host; launch on that \
              stream, or `attach` it with `CU_MEM_ATTACH_GLOBAL`";
+    }
+    // Timing and tuning.
+    Invalid {
+        TimeInCapture => "nothing runs inside a graph's capture, so there is nothing to time; time the replay";
+        TimedElsewhere => "it runs in another context than the stream that is timed; give a stream of that one";
+        NoCandidates => "it has no candidates";
+        Tolerance(relative: f64, absolute: f64) =>
+            "both parts of a tolerance must be 0 or more, not {relative} and {absolute}";
+        TunePolicy(value: &'a str) => "CUDA_INLINE_TUNE is {value:?}; set it to `auto`, `again` or `off`";
+        TuneInCapture =>
+            "it has no result yet, and cannot try candidates inside a graph's capture; run it once before \
+             the capture, or set CUDA_INLINE_TUNE=off";
+        ReplayWhileTuning =>
+            "a tuner cannot undo a graph's replay; make the launches themselves, and capture the winner";
+        NoRoomToSave(place: &'a str, name: &'a str, bytes: usize) =>
+            "the {place} has no room to save the {bytes} bytes of {name}, so tuning could not be undone; \
+             tune with less in memory and keep the tuning file, or set CUDA_INLINE_TUNE=off";
+        UnseenWrites(name: &'a str) =>
+            "it may write through {name}, to memory that the tuner can neither check nor restore; pass \
+             that as `Holding(value, &mut buffer)`";
+        DroppedWhileTuning(name: &'a str) =>
+            "the closure dropped {name}, which is from before the tuning and cannot be restored; replace \
+             buffers after `run`, not inside it";
+        OtherOutput(name: &'a str, element: Option<usize>, found: &'a str, expected: &'a str, reference: &'a str, is_float: bool) =>
+            "{}{name} is {found}, but {expected} with the reference, {reference}. {}If it is only a \
+             workspace, allocate it inside the closure",
+            element.map_or(String::new(), |it| format!("element {it} of ")),
+            if is_float { "If that is near enough, give a `.tolerance(…)`. " } else { "" };
+        OtherKeptBuffers(reference: &'a str) =>
+            "the buffers that it allocates and keeps differ in number or size from those of the reference, {reference}";
+        AllDropped(reasons: &'a str) => "every candidate was dropped:{reasons}";
+        OnlyReferenceLeft(first_reason: &'a str) =>
+            "every candidate but the reference was dropped, the first because: {first_reason}";
+        NothingToCheck =>
+            "the reference changes no output on this data, so a wrong candidate could not be told from it; \
+             it runs untuned until a call has other data";
     }
     // Programs.
     Invalid {

@@ -1,6 +1,9 @@
 //! What the kernels in some PTX use. The compiler has had its say by then, so this holds whatever
 //! our front end made of the text.
 
+mod join;
+
+pub(crate) use join::join;
 use std::collections::{HashMap, HashSet};
 
 /// A function or a variable at the top level.

@@ -1,0 +1,120 @@
+//! The source files that a block links, each read as a translation unit of its own.
+//!
+//! No kernel says what such a file must keep. So it keeps what any other unit's text names.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use cuda_inline_compiler::Code;
+use cuda_inline_model::block::{Mention, Position};
+use cuda_inline_syntax::{Input, Unit};
+use proc_macro2::Span;
+
+use super::locate::shorten;
+use super::search::{Search, is_source};
+use crate::report::Report;
+use crate::settings::Settings;
+
+pub struct Linked {
+    /// As the setting gives it.
+    pub name: String,
+    pub span: Span,
+    pub unit: Unit,
+}
+
+/// `main` is the block's own unit, read from `input`. It learns what bears on its modules.
+pub fn read_all(
+    settings: &Settings,
+    input: &Input,
+    main: &mut Unit,
+    search: &mut Search,
+    report: &mut Report,
+) -> Vec<Linked> {
+    let mut all = Vec::new();
+    for name in settings.links.iter().filter(|it| is_source(it)) {
+        let (name, span) = (name.value().replace('\\', "/"), name.span());
+        match search.find(&name, Path::is_file) {
+            Ok(_) => all.push(Linked {
+                unit: read(input, &name, Vec::new()),
+                name,
+                span,
+            }),
+            Err(message) => report.error(span, message),
+        }
+    }
+    let units = all.iter().map(|it| &it.unit).chain([&*main]);
+    let words = Vec::from_iter(units.map(words));
+    let launches_kernels = main.kernels.iter().any(|it| it.reaches.device_runtime);
+    for (index, linked) in all.iter_mut().enumerate() {
+        let others = words.iter().enumerate().filter(|it| it.0 != index);
+        let mut wanted = BTreeSet::from_iter(others.flat_map(|it| it.1 & &words[index]));
+        for kernel in linked.unit.kernels.iter().filter(|_| !launches_kernels) {
+            wanted.remove(&kernel.name.identifier);
+        }
+        linked.unit = read(input, &linked.name, wanted.into_iter().collect());
+        linked.report_errors(report);
+        linked.inform(main);
+    }
+    all
+}
+
+fn read(main: &Input, name: &str, mentions: Vec<String>) -> Unit {
+    cuda_inline_syntax::read(&Input {
+        text: format!("#include \"{name}\"\n"),
+        instances: Vec::new(),
+        types: Vec::new(),
+        mentions,
+        ..main.clone()
+    })
+}
+
+/// Those of all its text, since a name that is wanted may be declared where this unit cuts.
+fn words(unit: &Unit) -> BTreeSet<String> {
+    let mut words = BTreeSet::new();
+    for file in &unit.files {
+        words.extend(Code::of(&file.original).words().map(str::to_owned));
+    }
+    // The preprocessor would act on these.
+    words.retain(|it| {
+        !["_Pragma", "__VA_", "__has_", "__COUNTER__"]
+            .iter()
+            .any(|start| it.starts_with(start))
+    });
+    words
+}
+
+impl Linked {
+    fn report_errors(&self, report: &mut Report) {
+        for error in &self.unit.errors {
+            let Position { file, line, .. } = error.position;
+            let path = self.unit.files[file].path.as_deref();
+            let place = path.map_or(String::new(), |path| {
+                format!("\n --> {}:{line}", shorten(path))
+            });
+            report.error(self.span, format!("{}{place}", error.message));
+        }
+    }
+
+    /// A `define` reaches every unit, and a variable of any may be one that kernels share.
+    fn inform(&self, main: &mut Unit) {
+        let (own, at_block) = (
+            &self.unit,
+            Position {
+                file: 0,
+                line: 1,
+                column: 0,
+            },
+        );
+        let moved = |it: &Mention| Mention {
+            name: it.name.clone(),
+            position: at_block,
+        };
+        main.macros
+            .tunable
+            .extend(own.macros.tunable.iter().cloned());
+        main.macros
+            .frozen
+            .extend(own.macros.frozen.iter().map(moved));
+        (main.slicing.variable_names).extend(own.slicing.variable_names.iter().cloned());
+    }
+}
