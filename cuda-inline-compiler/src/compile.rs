@@ -84,7 +84,7 @@ impl<'a> Job<'a> {
             let is_last = shortcut.is_none();
             let way = shortcut.unwrap_or_else(|| Arrangement::as_written(adapted));
             let output = self.run_nvrtc(&way, fit)?;
-            if let Some(choices) = choices.without_lowering(&output.log) {
+            if let Some(choices) = choices.mending(&output.log) {
                 return self.attempt(&choices).map(Ok);
             }
             match self.finish(adapted, output, fit) {

@@ -81,11 +81,12 @@ fn a_struct_within_a_host_class_crosses() -> Result<()> {
     cuda! {
         #include <cudnn.h>
         #include <vector>
+        struct Plan { cudnnHandle_t handle = nullptr; };
         class Model {
         public:
             struct Weights { float scale; };
             std::vector<float> history;
-            cudnnHandle_t handle = nullptr;
+            Plan plan;
         };
         __global__ void apply(Model::Weights weights, float* out) { out[0] *= weights.scale; }
     }
@@ -112,6 +113,15 @@ fn concepts_choose_a_layout() -> Result<()> {
     )?;
     assert_eq!(out, [2.5]);
     Ok(())
+}
+
+#[test]
+fn a_reference_that_only_the_compiler_sees_takes_an_address() {
+    cuda! {
+        __device__ const char& made(char);
+        __global__ void k(decltype(made(0)) letter) {}
+    }
+    assert_fails(k().emulate(one(), (Bytes(0_u8),)), &["takes 8 bytes"]);
 }
 
 #[test]

@@ -27,6 +27,7 @@ gives! {
     a_const_float_is_folded_into_another: "tests/nvcc/cases/real/constant-made-from-a-constant.cu" () => f64::from(0.8_f32);
     what_gcc_lets_pass_is_rewritten: "tests/nvcc/cases/real/default-argument-named-like-its-parameter.cu" () => 7.0;
     a_static_method_overloads_a_plain_one: "tests/nvcc/cases/real/static-method-beside-a-plain-one.cu" () => 4.0;
+    braces_narrow_for_a_constructor: "tests/nvcc/cases/real/braces-narrow-a-constructors-argument.cu" ("-w") => 3.0;
     the_toolkit_chooses_an_include: "tests/nvcc/cases/real/include-chosen-by-toolkit.cu" () => 4.0;
     curand_compiles_as_cxx14: "tests/nvcc/cases/real/old-edition-with-curand.cu" ("-std=c++14") => 48.0;
 }

@@ -16,7 +16,10 @@ template <class __T, __size_type __N> struct __unrestricted<__T[__N]> { using __
 template <class __A, class __B> using __alike =
     __same<typename __unrestricted<const volatile __A>::__type, typename __unrestricted<const volatile __B>::__type>;
 // Twice a parameter's size, and one more if it holds no data: it is empty, or all that it holds is.
-template <class __T> struct __extent {
+// As a function's parameter the type decays, and a reference is passed as a pointer.
+template <class> struct __extent;
+template <class __T> struct __extent<void(__T&)> { static constexpr __size_type __value = 2 * sizeof(__T*); };
+template <class __T> struct __extent<void(__T)> {
     static_assert(!__is_polymorphic(__T), "a parameter has virtual functions, and so cannot be copied bit by bit");
     static constexpr bool __is_void = __is_empty(__T)
         || (sizeof(__T) == 1 && __is_trivially_copyable(__T) && !__has_unique_object_representations(__T));

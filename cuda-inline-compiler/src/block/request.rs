@@ -173,7 +173,9 @@ impl<'a> Writer<'a> {
         }
         for parameter in kernel.parameters.iter().filter(|it| it.is_unseen) {
             let ty = instance.substitute(&parameter.spelling);
-            let extent = format!("::__cuda_inline::__extent<{ty}>::__value");
+            let extent = format!(
+                "::__cuda_inline::__extent<void(::__cuda_inline::__identity<{ty}>)>::__value"
+            );
             self.text += &format!("static_assert({extent} > 0, \"\");\n");
             names.push(probe::value_expression(&extent));
         }

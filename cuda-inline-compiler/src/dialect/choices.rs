@@ -8,6 +8,7 @@ use crate::diagnostic::ASSERTIONS;
 use crate::{Diagnostic, Error, Severity};
 
 const LOWERS_ALIGNMENT: &str = "error: alignment cannot be set to less than the default";
+const NARROWS: &str = "error: invalid narrowing conversion";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Choices {
@@ -16,6 +17,9 @@ pub(crate) struct Choices {
     int64_is_long_long: bool,
     /// The `alignas` of ours that would lower an alignment.
     pub(super) lowering_alignments: BTreeSet<String>,
+    /// nvcc only warns where braces narrow a constructor's argument. NVRTC can be told the same, but
+    /// then lets a trait narrow an aggregate's field too, so it is told only where it must be.
+    lets_braces_narrow: bool,
 }
 
 impl Choices {
@@ -25,15 +29,24 @@ impl Choices {
         dialect
     }
 
-    /// The choices without the alignments that NVRTC's own `log` refuses, if there are any. One
-    /// that a template's argument makes too low may be needed for another argument, so it stays.
-    pub fn without_lowering(&self, log: &str) -> Option<Choices> {
+    /// What must come before the text.
+    pub(super) fn pragmas(&self) -> &'static str {
+        match self.lets_braces_narrow {
+            true => "#pragma nv_diag_warning 2361\n",
+            false => "",
+        }
+    }
+
+    /// The choices that mend what NVRTC's own `log` refuses and nvcc would not, if there is any.
+    /// An alignment that a template's argument makes too low may be needed for another, so it stays.
+    pub fn mending(&self, log: &str) -> Option<Choices> {
         let mut next = self.clone();
         let errors = log
             .split("\n\n")
             .filter(|it| !it.contains("detected during"));
         next.lowering_alignments
             .extend(errors.filter_map(lowering_alignment));
+        next.lets_braces_narrow |= log.contains(NARROWS);
         (next != *self).then_some(next)
     }
 

@@ -20,7 +20,7 @@ mod math;
 mod prelude;
 mod survey;
 mod text;
-mod toolkit_integers;
+mod toolkit_headers;
 
 pub(crate) use choices::Choices;
 pub(crate) use text::{Text, is_word};
@@ -37,7 +37,7 @@ macro_rules! sources {
 }
 pub(crate) const SOURCES: &[(&str, &str)] = sources! {
     "attribute_syntax" "attributes" "borrowed" "builtins" "choices" "edits" "gnu" "host_macros"
-    "ignored" "literals" "macro_stack" "math" "mod" "prelude" "survey" "text" "toolkit_integers"
+    "ignored" "literals" "macro_stack" "math" "mod" "prelude" "survey" "text" "toolkit_headers"
     "../code" "../flags" "../shims/mod"
 };
 
@@ -87,12 +87,15 @@ impl Adapted {
         let source = edited.next().unwrap_or_default();
         let header = |(header, text): (&Header, _)| Header::new(&header.name, text);
         let mut headers: Vec<_> = request.headers.iter().zip(edited).map(header).collect();
-        let prelude = prelude::write(&survey, dialect, &flag_text);
+        let prelude = prelude::write(&survey, dialect, &flag_text) + choices.pragmas();
         headers.push(Header::new(PRELUDE_NAME, prelude));
         headers.extend(stacks.headers());
         headers.extend(borrowed::headers(&survey));
         headers.extend(crate::shims::headers(dialect.abi));
-        headers.extend(toolkit_integers::corrected_headers(toolkit));
+        headers.extend(toolkit_headers::corrected_headers(
+            toolkit,
+            dialect.standard(),
+        ));
 
         Adapted {
             source,

@@ -56,7 +56,8 @@ pub(super) fn before_headers(dialect: &Dialect) -> String {
         Some(_) => "#define __CUDA_INLINE_STRICT\n",
         None => "",
     };
-    // nvcc has headers that do without libcu++ where NVRTC's bring it in, cuRAND's among them.
+    // nvcc has headers that do without libcu++ where NVRTC's bring it in. Up to CUDA 13.0 it
+    // compiles all the same.
     let old = match dialect.standard() < Standard::Cpp17 {
         true => "#define CCCL_IGNORE_DEPRECATED_CPP_DIALECT\n",
         false => "",

@@ -77,14 +77,17 @@ impl Preprocessor<'_> {
     pub(super) fn is_settled(&self, operands: &[Token], forks: usize) -> bool {
         let is_fixed = |name: &Token| {
             let text = self.sources.symbols.text(name.symbol);
-            let is_known = matches!(self.macros.get(name.symbol), Some(Some(_)))
-                || self.target_macro(text).is_some();
+            let is_known =
+                matches!(self.macros.get(name.symbol), Some(Some(_))) || text == "__CUDA_ARCH__";
             !self.findings.is_ever_set.has(name.symbol)
                 && !self.dialect.decides(text)
                 && (is_known || !has_prefix(TOOLKIT_PREFIXES, text))
         };
-        let everywhere = |fork: &Fork| Targets::all().without(fork.agreeing) == Targets::default();
-        self.forks[forks..].iter().all(everywhere)
+        // That the macro is defined holds for GPUs to come too, as no comparison with it need.
+        let compares = operands.iter().any(|it| it.kind == Kind::Number);
+        let holds_everywhere =
+            |fork: &Fork| !compares && Targets::all().without(fork.agreeing) == Targets::default();
+        self.forks[forks..].iter().all(holds_everywhere)
             && operands.iter().filter(|it| it.is_name()).all(is_fixed)
     }
 

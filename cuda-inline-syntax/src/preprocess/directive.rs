@@ -81,7 +81,7 @@ impl Preprocessor<'_> {
         let directives = &mut self.sources.files[cursor.file].directives;
         cursor.conditionals[last].1 |= is_taken;
         directives[index].was_taken |= is_taken;
-        if is_settled {
+        if is_settled && !directives[index].is_guessed {
             rule_out(directives, index, is_taken);
         }
         if !is_taken {
@@ -193,10 +193,12 @@ impl Preprocessor<'_> {
         operands: &[Token],
     ) -> Result<Header, &'static str> {
         let text = print_as_written(&self.expand_alone(operands), &self.sources.symbols);
+        let loaded = self.sources.files.len();
         let header = self
             .sources
             .find(file, header_name(&text).ok_or(MALFORMED_INCLUDE)?);
         self.sources.load_includes();
+        self.findings.note_settings(&self.sources.files[loaded..]);
         let earlier = self.computed_includes.iter().find(|it| it.0 == self.site);
         match earlier.map(|it| it.1 == header) {
             Some(true) => {}

@@ -25,7 +25,7 @@ use predefined::{Definers, Saved};
 use crate::Input;
 use crate::lex::lex;
 use crate::limits::MAX_EXPANDED_TOKENS;
-use crate::source::{Header, Sources};
+use crate::source::{Header, SourceFile, Sources};
 use crate::symbol::{BySymbol, Symbol, is_specifier, sym};
 use crate::target::{Target, Targets};
 use crate::token::{Offset, Token};
@@ -68,16 +68,20 @@ impl Findings {
                     body.iter().any(|token| token.symbol == sym::DEVICE);
             }
         }
-        for file in &sources.files {
+        findings.note_settings(&sources.files);
+        findings
+    }
+
+    fn note_settings(&mut self, files: &[SourceFile]) {
+        for file in files {
             let setting = file
                 .directives
                 .iter()
                 .filter(|it| matches!(it.name, sym::DEFINE | sym::UNDEF));
             for name in setting.filter_map(|it| it.operands(&file.tokens).first()) {
-                *findings.is_ever_set.entry(name.symbol) = true;
+                *self.is_ever_set.entry(name.symbol) = true;
             }
         }
-        findings
     }
 }
 

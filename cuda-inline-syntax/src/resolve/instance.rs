@@ -4,6 +4,7 @@ use cuda_inline_model::Abi;
 use cuda_inline_model::integers::in_keywords;
 
 use super::{Binding, Context, Resolver};
+use crate::limits::MAX_TEMPLATE_TOKENS;
 use crate::model::{Takes, Template};
 use crate::parse::KernelDeclaration;
 use crate::symbol::sym;
@@ -52,7 +53,7 @@ impl Resolver<'_> {
         let stream = &self.model.stream;
         let malformed =
             "write an instance as `name<arguments>` or `name<arguments>(parameter types)`";
-        let (last, end) = stream.path(span.start).ok_or(malformed)?;
+        let (last, end) = self.instance_path(span).ok_or(malformed)?;
         let has_list = stream.symbol(end) == sym::OPEN_PAREN
             && stream.after(end) == span.end
             && stream.symbol(span.end - 1) == sym::CLOSE_PAREN;
@@ -85,6 +86,20 @@ impl Resolver<'_> {
             ));
         }
         found.pop().ok_or(failure)
+    }
+
+    /// As `Stream::path`, with arguments of any length, as a demangled name has them.
+    fn instance_path(&self, span: Span) -> Option<(usize, usize)> {
+        let stream = &self.model.stream;
+        let (last, end) = stream.path(span.start)?;
+        if stream.symbol(end) != sym::LESS || span.end - end <= MAX_TEMPLATE_TOKENS {
+            return Some((last, end));
+        }
+        let terms = std::iter::successors(Some(end), |&at| Some(stream.after(at)));
+        let closers = terms
+            .take_while(|&at| at < span.end)
+            .filter(|&at| stream.symbol(at) == sym::GREATER);
+        Some((last, closers.last()? + 1))
     }
 
     /// The kernels that the path from `start` to the name at `last` may mean.

@@ -129,8 +129,25 @@ impl Edits {
                 blank(&mut bytes[source.local(&part)]);
             }
         }
+        for pragma in source
+            .directives
+            .iter()
+            .filter(|it| is_about_host_warnings(it, source, symbols))
+        {
+            blank(&mut bytes[source.local(&pragma.extent)]);
+        }
         bytes
     }
+}
+
+/// nvcc hands such a pragma to the host compiler, where NVRTC would warn that it knows none.
+fn is_about_host_warnings(directive: &Directive, source: &SourceFile, symbols: &Symbols) -> bool {
+    let (sym::PRAGMA, [compiler, word, ..]) = (directive.name, directive.operands(&source.tokens))
+    else {
+        return false;
+    };
+    matches!(symbols.text(compiler.symbol), "GCC" | "clang")
+        && matches!(symbols.text(word.symbol), "diagnostic" | "system_header")
 }
 
 /// A range to blank, and the text to write at its start: in place, if there is room.

@@ -22,6 +22,8 @@ pub struct Directive {
     pub was_taken: bool,
     /// For one that opens a branch, whether no target and no `define` can take it.
     pub is_ruled_out: bool,
+    /// Whether it asks for a header that one toolkit has and another lacks, which we take to be there.
+    pub is_guessed: bool,
     /// For an `#include`, what it names, once that is known.
     pub header: Option<Header>,
 }
@@ -36,6 +38,7 @@ impl Directive {
             has_effects: true,
             was_taken: false,
             is_ruled_out: false,
+            is_guessed: false,
             header: None,
         }
     }

@@ -106,6 +106,8 @@ impl Sources {
             };
             let extent = rest[0].start..rest[close].end;
             let exists = self.exists(file, &name);
+            // What these folders hold depends on the release, so the compiler has the last word.
+            let is_guess = matches!(self.find(file, &name), Header::Device(it) if name == format!("<{it}>") && it.contains('/'));
             // The call becomes `+ + … + 1`, which keeps every token's index.
             let source = &mut self.files[file];
             let tokens = &mut std::rc::Rc::make_mut(&mut source.tokens)[at..=at + close];
@@ -114,7 +116,10 @@ impl Sources {
             }
             tokens[close].kind = Kind::Number;
             tokens[close].symbol = Token::truth(exists).symbol;
-            source.answers.push((extent, exists));
+            match is_guess {
+                true => source.directives[directive].is_guessed = true,
+                false => source.answers.push((extent, exists)),
+            }
         }
     }
 

@@ -1,3 +1,4 @@
+#pragma GCC diagnostic ignored "-Wpadded"
 #define PAIR(outer, inner) struct S##outer { S##inner a, b; };
 struct S0 { char x; };
 PAIR(1, 0) PAIR(2, 1) PAIR(3, 2) PAIR(4, 3) PAIR(5, 4) PAIR(6, 5) PAIR(7, 6) PAIR(8, 7)

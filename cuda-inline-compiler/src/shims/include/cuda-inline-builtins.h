@@ -10,6 +10,11 @@ __device__ constexpr unsigned long long __reversed(unsigned long long __x, int _
 __device__ constexpr decltype(sizeof 0) __text_length(const char* __text) {
     return *__text ? 1 + __text_length(__text + 1) : 0;
 }
+__device__ constexpr bool __is_zero(const char* __text) { return !*__text || (*__text == '0' && __is_zero(__text + 1)); }
+template <bool __Holds> __device__ constexpr unsigned __no_payload() {
+    static_assert(__Holds, "a NaN's payload cannot be given as text here; write its bits with `__builtin_bit_cast`");
+    return 0;
+}
 
 template <class __T> __device__ constexpr int __bits_clz(__T __x) {
     return __builtin_is_constant_evaluated() ? 8 * (int)sizeof __x - __width(__x) : sizeof __x == 4 ? __clz((int)__x) : __clzll((long long)__x);

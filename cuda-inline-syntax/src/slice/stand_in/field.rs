@@ -6,8 +6,6 @@ use cuda_inline_model::{Abi, std_names};
 
 use super::{HOST_VALUE, Replacement, Writer, number_of};
 use crate::model::{Definition, FieldDeclaration};
-use crate::parse::ItemKind;
-use crate::slice::node::Node;
 use crate::symbol::sym;
 use crate::token::Span;
 
@@ -19,7 +17,7 @@ impl Writer<'_> {
             let specialisations = record.specialisations.iter().map(|it| &it.1);
             record.definition.iter().chain(specialisations)
         });
-        let is_only_a_scope = self.is_only_a_scope();
+        let is_only_a_scope = self.is_only_a_scope(self.node, 0);
         let mut changes = Vec::new();
         for Definition { fields, scope, .. } in definitions {
             let bases = model.scopes[*scope].bases.iter();
@@ -43,38 +41,6 @@ impl Writer<'_> {
             }
         }
         changes
-    }
-
-    /// Whether it is a class that device code only looks into, for a nested type or a constant. Its
-    /// own layout then cannot matter.
-    fn is_only_a_scope(&self) -> bool {
-        let (nodes, item) = (self.nodes, self.nodes.item(self.node));
-        let declared = item
-            .data()
-            .filter(|it| it.declarators.is_empty() && item.kind == ItemKind::Record);
-        let Some(&name) = item.names.first().filter(|_| declared.is_some()) else {
-            return false;
-        };
-        let names_it_whole = |span: Span| {
-            (span.start..span.end)
-                .any(|at| self.symbol(at) == name && self.symbol(at + 1) != sym::SCOPE)
-        };
-        let may_need_layout = |user: usize| {
-            let Node {
-                item,
-                owner,
-                mentions,
-                ..
-            } = &nodes.list[user];
-            let is_generated = *owner == Some(self.node) && item.kind == ItemKind::Statement;
-            mentions.possible.contains(&name)
-                || (mentions.names.contains(&name) && !is_generated && names_it_whole(item.span))
-        };
-        !nodes.trailers.iter().any(|&it| names_it_whole(it))
-            && self
-                .kept
-                .matching(|it| it != self.node && may_need_layout(it))
-                .is_empty()
     }
 
     /// Gives a field of a type that we know nothing of a type that nothing can be done with.

@@ -10,6 +10,7 @@ mod data;
 mod field;
 mod function;
 mod parameter;
+mod scope;
 
 use std::collections::HashSet;
 

@@ -15,4 +15,7 @@ __global__ void k(double* out) {
     out[8] = __builtin_ffsll(eight);
     out[9] = __builtin_popcountll(eight + (1ull << 40));
     out[10] = __builtin_fmaxf(__builtin_floorf(-0.5f * eight), 0.5f);
+    out[11] = __float_as_uint(__builtin_nanf(""));
+    out[12] = __builtin_signbit(-1.0f * eight);
+    out[13] = __builtin_clz(eight - 8);
 }

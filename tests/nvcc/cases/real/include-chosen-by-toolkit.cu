@@ -8,4 +8,7 @@
 #endif
 #include LIB(cstdint)
 #include TUNING
+#if __has_include(<cuda/std/from_a_later_release>) || !__has_include(<cuda/std/tuple>)
+#include <cuda/std/from_a_later_release>
+#endif
 __global__ void k(double* out) { out[0] = sizeof(cuda::std::int32_t); out[1] = stages(); }

@@ -1,0 +1,95 @@
+//! Under NVRTC some of the toolkit's headers declare a part of the standard library for themselves.
+//! A compile gets copies of those that agree with our stand-ins: `int64_t` and its kin come from
+//! our `<stdint.h>`, as nvcc has them, and the traits of a `const` tuple are defined only once.
+
+use cuda_inline_model::macros::library;
+use cuda_inline_model::{Abi, Standard, integers};
+
+use crate::{Header, Toolkit};
+
+/// Where such a header is in one release or another, and how it is included there.
+const DECLARERS: [(&str, &str); 5] = [
+    ("cuda/std/cstdint", "cuda/std/cstdint"),
+    (
+        "cuda/std/__cuda/cstdint_prelude.h",
+        "cuda/std/__cuda/cstdint_prelude.h",
+    ),
+    (
+        "cuda/std/detail/libcxx/include/__cuda/cstdint_prelude.h",
+        "__cuda/cstdint_prelude.h",
+    ),
+    ("cuda_awbarrier_helpers.h", "cuda_awbarrier_helpers.h"),
+    ("cuda_pipeline_helpers.h", "cuda_pipeline_helpers.h"),
+];
+
+/// The headers that define a trait of `const` tuples in `std`, each with the macro that our
+/// `<utility>` sets for that.
+const TUPLE_TRAITS: [(&str, &str); 2] = [
+    (
+        "cuda/std/__tuple_dir/tuple_size.h",
+        "__CUDA_INLINE_CONST_TUPLE_SIZE",
+    ),
+    (
+        "cuda/std/__tuple_dir/tuple_element.h",
+        "__CUDA_INLINE_CONST_TUPLE_ELEMENT",
+    ),
+];
+
+/// What those definitions stand under.
+const FREESTANDING: &str = "#if _CCCL_FREESTANDING()";
+
+/// Under NVRTC alone this header takes its traits from libcu++, which needs C++17.
+const CURAND: &str = "curand_kernel.h";
+const WITH_LIBCUDACXX: &str = "#define CURAND_DETAIL_USE_CUDA_STL";
+
+/// Each, with its new text.
+pub(super) fn corrected_headers(
+    toolkit: &Toolkit,
+    standard: Standard,
+) -> impl Iterator<Item = Header> {
+    let read = |path: &str| {
+        let mut folders = toolkit.include_dirs().iter();
+        folders.find_map(|folder| std::fs::read_to_string(folder.join(path)).ok())
+    };
+    let integers = DECLARERS.into_iter().filter_map(move |(path, name)| {
+        let text = read(path).filter(|it| it.lines().any(is_declaration))?;
+        Some(Header::new(name, correct(&text)))
+    });
+    let tuples = TUPLE_TRAITS.into_iter().filter_map(move |(path, guard)| {
+        let text = read(path).filter(|it| it.contains(FREESTANDING))?;
+        let once = format!("#ifndef {guard}\n#define {guard}");
+        Some(Header::new(path, text.replace(FREESTANDING, &once)))
+    });
+    let curand = (standard < Standard::Cpp17).then(|| read(CURAND)).flatten();
+    let curand = curand.map(|text| Header::new(CURAND, text.replace(WITH_LIBCUDACXX, "")));
+    integers.chain(tuples).chain(curand)
+}
+
+fn correct(text: &str) -> String {
+    let replace = |line| {
+        if is_declaration(line) {
+            "#include <stdint.h>"
+        } else {
+            line
+        }
+    };
+    text.lines()
+        .flat_map(|line| [replace(line), "\n"])
+        .collect()
+}
+
+fn is_declaration(line: &str) -> bool {
+    let is_type = |name: &str| integers::named(name, Abi::NATIVE).is_some();
+    let words = line
+        .split([' ', '\t', '#', '(', ';'])
+        .filter(|it| !it.is_empty());
+    match words.collect::<Vec<_>>()[..] {
+        ["typedef", .., name] | ["using", name, "=", ..] => is_type(name),
+        ["define", name, ..] => {
+            library::find(name).is_some_and(|(header, _)| *header == "stdint.h")
+        }
+        // Declares the fast and least types of one width.
+        ["_LIBCUDACXX_ADDITIONAL_INTS", _] => true,
+        _ => false,
+    }
+}
