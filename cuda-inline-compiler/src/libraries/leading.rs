@@ -22,7 +22,9 @@ pub(super) struct Leading<'a> {
 
 impl<'a> Leading<'a> {
     pub fn of(unit: &Unit<'a>) -> Leading<'a> {
+        let deferred = unit.flags.iter().filter(|it| is_inert_flag(it));
         let mut search = Search {
+            passed: deferred.map(MacroFlag::name).collect(),
             unit,
             headers: Vec::new(),
             defined: unit.flags.iter().map(MacroFlag::name).collect(),
@@ -95,6 +97,8 @@ struct Search<'u, 'a> {
     unit: &'u Unit<'a>,
     headers: Vec<&'a str>,
     defined: HashSet<&'a str>,
+    /// The macros that are set or tested by what the headers move in front of.
+    passed: Vec<&'a str>,
     entered: Vec<bool>,
     /// For each open `#if`, whether it is known to hold.
     conditions: Vec<bool>,
@@ -127,6 +131,9 @@ impl<'a> Search<'_, 'a> {
                 if self.headers.contains(&name) => {}
             Included::Toolkit(name) | Included::Library(_, name) => {
                 go_on_if(self.conditions.iter().all(|&holds| holds))?;
+                let is_small = matches!(included, Included::Toolkit(_));
+                let mut passed = self.passed.iter();
+                go_on_if(!is_small || !passed.any(|it| names::is_small_headers_macro(it)))?;
                 self.headers.push(name);
             }
             // It was all directives that change nothing, or the search would have ended there.
@@ -146,7 +153,8 @@ impl<'a> Search<'_, 'a> {
     fn pass(&mut self, file: &Text<'a>, directive: &Range<usize>) -> ControlFlow<()> {
         let name = file.after(directive.start, 2);
         let tested = self.unit.expand(unit::tested(file, directive));
-        go_on_if(!tested.into_iter().any(names::may_be_declared))?;
+        go_on_if(!tested.iter().copied().any(names::may_be_declared))?;
+        self.passed.extend(tested);
         match file.directive_name(directive.start) {
             "if" | "ifdef" => self.conditions.push(false),
             "ifndef" => self
@@ -162,6 +170,7 @@ impl<'a> Search<'_, 'a> {
                 let has_number = directive.len() == 4 && is_number(file.at(directive.end - 1));
                 go_on_if(names::is_inert(name, has_number) || is_guard(name))?;
                 self.defined.insert(name);
+                self.passed.push(name);
             }
             "pragma" => go_on_if(name == "once")?,
             other => go_on_if(matches!(other, "" | "line" | "error" | "warning"))?,

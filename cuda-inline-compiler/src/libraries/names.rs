@@ -31,7 +31,10 @@ const COMMON: &str = "cuda nv __COUNTER__ CCCL_* _CCC* __CCCL* __cccl* *LIBCUDA*
     __CUDA_* __cuda_* NV_* _NV_* __NV_* IF_DEVICE_OR_* __ATOMIC_*";
 
 /// The names like those that are the compiler's, or ours.
-const NOT_COMMON: &str = "__CUDA_ARCH* __CUDA_INLINE* __cuda_inline*";
+const NOT_COMMON: &str = "__CUDA_ARCH* __CUDA_INLINE* __cuda_inline* CUDA_INLINE_*";
+
+/// Stands for any name that a macro may paste together.
+pub(super) const PASTED: &str = "#";
 
 /// The C library's macros and types that they may bring. A text that uses one gets it from our
 /// stand-ins, so only a directive that asks for it can notice.
@@ -60,6 +63,9 @@ const NARROW_FLOATS: [(&str, &str); 5] = [
 /// The macros that their headers test or set, beside those above.
 const SETTINGS: &str = "NDEBUG DEBUG NULL DLPACK_* LDBL_* CG_DEBUG CUDART_VERSION CUDA_* HOST_HAVE_* LOAD_ENVREG NVTX* \
     QUALIFIERS_STATIC WINAPI_* ARM64 X86_64 LINUX QNX CLANG GCC MSVC NVCC NVHPC NVRTC";
+
+/// The macros of the toolkit's other headers, such as `cuda.h` and `math_constants.h`.
+const SMALL_HEADERS_MACROS: &str = "CUDA* CU_* cu* RESOURCE_ABI_* EXCLUDE_FROM_RTC __*_H__";
 
 /// The functions in `cub` that a call without `cub::` could find by an argument's type.
 const CUB_FUNCTIONS: &str = "*LoadDirect* StoreDirect* ThreadLoad* ThreadStore* ThreadReduce \
@@ -90,6 +96,10 @@ pub(super) fn is_cub_function(name: &str) -> bool {
     fits(CUB_FUNCTIONS, name)
 }
 
+pub(super) fn is_small_headers_macro(name: &str) -> bool {
+    fits(SMALL_HEADERS_MACROS, name) && !fits(NOT_COMMON, name)
+}
+
 pub(super) fn is_c_macro(name: &str) -> bool {
     fits(C_MACROS, name)
 }
@@ -102,7 +112,8 @@ pub(super) fn narrow_header(name: &str) -> Option<&'static str> {
 
 /// Whether some library may declare or define it.
 pub(super) fn may_be_declared(name: &str) -> bool {
-    LIBRARIES.iter().any(|row| row.0.has(name))
+    name == PASTED
+        || LIBRARIES.iter().any(|row| row.0.has(name))
         || is_common(name)
         || is_c_macro(name)
         || fits(C_OTHERS, name)
@@ -114,7 +125,8 @@ pub(super) fn may_be_declared(name: &str) -> bool {
 pub(super) fn is_inert(name: &str, is_number: bool) -> bool {
     let is_plain =
         !name.contains(|it: char| it.is_ascii_lowercase()) || (is_number && !fits(VALUES, name));
-    is_plain && !name.starts_with('_') && !may_be_declared(name) && !fits(SETTINGS, name)
+    let is_setting = fits(SETTINGS, name) && !fits(NOT_COMMON, name);
+    is_plain && !name.starts_with('_') && !may_be_declared(name) && !is_setting
 }
 
 fn fits(patterns: &str, name: &str) -> bool {

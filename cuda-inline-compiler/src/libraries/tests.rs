@@ -1,9 +1,12 @@
 //! Which shortcut each text gets. The nvcc judge has cases for what they compute.
 
+use cuda_inline_model::block::{Block, Define, File, Plan};
+
 use super::*;
 use crate::Arch;
 use crate::compile::Job;
 use crate::dialect::Choices;
+use crate::toolkit::Fit;
 
 const CUB: &str = "#include <cub/cub.cuh>\n";
 
@@ -55,6 +58,8 @@ fn a_library_that_the_text_may_notice_stays() {
         "#if defined(__CUDA_FP16_TYPES_EXIST__)\n#endif",
         "#define __CUDA_NO_HALF_OPERATORS__\n#include <cuda_fp16.h>",
         "#define NDEBUG",
+        "#define CCCL_ENABLE_ASSERTIONS",
+        "#define JOIN(a, b) a##b\n#if JOIN(CUB, _VERSION)\n#endif",
         "int x = __COUNTER__;",
         "int __float2half(double);",
         "#include <cuda_fp16.h>\nint __float2bfloat16(double);",
@@ -79,6 +84,7 @@ fn texts_that_begin_alike_share_their_start() {
             "",
         ),
         (CUB, &["-DN=3", "-Dtile=8", "-DTYPE=float"], ""),
+        (CUB, &["-DCUDART_PI=3"], ""),
         (
             &format!("#ifndef TILE\n#define TILE 8\n#endif\n#include <stdint.h>\n{CUB}"),
             &[],
@@ -96,6 +102,31 @@ fn texts_that_begin_alike_share_their_start() {
 }
 
 #[test]
+fn a_blocks_variants_differ_only_after_their_start() {
+    let file = File {
+        text: format!("{CUB}__global__ void k(cub::NullType*) {{}}"),
+        ..File::default()
+    };
+    let block = Block {
+        files: vec![file],
+        ..Block::default()
+    };
+    let (name, value) = ("TILE".to_owned(), "8".to_owned());
+    let plan = Plan {
+        defines: vec![Define { name, value }],
+        ..Plan::default()
+    };
+    let request = Request::of(&block, &plan, Arch::of_device(9, 0));
+    let job = Job::plan(&request, None).unwrap();
+    let adapted = Adapted::new(&request, &job.flags, &Choices::default(), &job.toolkit);
+    let mut ways = Arrangement::shortcuts(&request, &adapted, &job.flags, &job.toolkit);
+    let way = ways.next().unwrap();
+    assert!(job.flags.list.iter().all(|it| way.defers(it)));
+    let output = job.run_nvrtc(&way, Fit::Exact(request.arch)).unwrap();
+    assert!(output.ptx.contains("TILE_8"), "{}", output.log);
+}
+
+#[test]
 fn a_part_of_cub_shares_the_whole_unless_the_text_could_tell() {
     let is_widened = |text: &str| {
         let source = format!("#include <cub/block/block_scan.cuh>\n{text}");
@@ -105,6 +136,8 @@ fn a_part_of_cub_shares_the_whole_unless_the_text_could_tell() {
     for text in [
         "using namespace cub;",
         "namespace cub::detail {}",
+        "using namespace cuda::std;",
+        "#pragma pack(1)\n#include <cub/warp/warp_reduce.cuh>",
         "template <class T> void ThreadStore(T);",
         "#ifdef CUB_LOAD_ALL\n#endif",
     ] {
@@ -122,6 +155,8 @@ fn nothing_is_read_ahead_of_what_could_bear_on_it() {
         "#define float double",
         "#define warpSize 64",
         "#pragma pack(1)",
+        "#define CUDART_PI 3\n#include <math_constants.h>",
+        "#ifdef CU_COMPLEX_H_\n#define LATE\n#endif\n#include <cuComplex.h>",
         "#ifdef CUB_VERSION\n#define LATE\n#endif",
         "#if TILE\n#include <cuda_fp16.h>\n#endif",
         "#ifndef OWN_H\n#else\n#include <cuda_fp16.h>\n#endif",
@@ -133,4 +168,7 @@ fn nothing_is_read_ahead_of_what_could_bear_on_it() {
         );
     }
     assert_eq!(start(CUB, &["-DCUB_SETTING=TILE", "-DTILE=1"], ""), None);
+    let constants = format!("#include <math_constants.h>\n{CUB}");
+    assert_eq!(start(&constants, &["-DCUDART_PI=3"], ""), None);
+    assert!(start(&constants, &["-DTILE=3"], "").is_some());
 }

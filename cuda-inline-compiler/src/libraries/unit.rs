@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use cuda_inline_model::{MacroFlag, headers};
 
-use super::names::Library;
+use super::names::{Library, PASTED};
 use crate::Request;
 use crate::diagnostic::PRELUDE;
 use crate::dialect::{Adapted, Text, is_word};
@@ -128,11 +128,11 @@ impl<'a> Unit<'a> {
             }
             // Pasting can spell any macro's name.
             match word {
-                "#" => pending.extend(self.bodies.keys()),
+                PASTED => pending.extend(self.bodies.keys()),
                 _ => pending.extend(self.bodies.get(word).into_iter().flatten()),
             }
         }
-        found.retain(|it| is_word(it));
+        found.retain(|it| is_word(it) || *it == PASTED);
         found
     }
 }

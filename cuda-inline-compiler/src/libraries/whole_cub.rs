@@ -4,8 +4,8 @@
 //! and serves the next text whichever part that wants.
 
 use super::leading::Leading;
-use super::names;
-use super::unit::Unit;
+use super::names::{self, Library};
+use super::unit::{Included, Unit};
 use super::words::Words;
 use crate::{Toolkit, Version};
 
@@ -19,10 +19,27 @@ pub(super) fn widen(leading: &mut Leading, unit: &Unit, words: &Words, toolkit: 
     let Some(first) = leading.headers.iter().position(|it| is_part(it)) else {
         return;
     };
-    if toolkit.version() >= FIRST_TO_PRECOMPILE && !could_tell(unit, words) {
+    if toolkit.version() >= FIRST_TO_PRECOMPILE
+        && !could_tell(unit, words)
+        && !includes_more_later(unit, leading)
+    {
         leading.headers.retain(|it| !is_part(it));
         leading.headers.insert(first, WHOLE);
     }
+}
+
+/// The whole would bring some of such a header in front of what the text has before it.
+fn includes_more_later(unit: &Unit, leading: &Leading) -> bool {
+    unit.files.iter().any(|file| {
+        let mut includes = file.directives().filter_map(|it| unit.included(file, &it));
+        includes.any(|included| match included {
+            Included::Library(Library::Cub | Library::Libcudacxx, name) => {
+                !leading.headers.contains(&name)
+            }
+            Included::Unknown => true,
+            _ => false,
+        })
+    })
 }
 
 fn could_tell(unit: &Unit, words: &Words) -> bool {
@@ -37,8 +54,8 @@ fn could_tell(unit: &Unit, words: &Words) -> bool {
             .in_directives
             .iter()
             .any(|it| names::may_be_declared(it))
-        || words
-            .all
-            .iter()
-            .any(|it| names::is_cub_function(it) || *it == "__COUNTER__")
+        || words.all.iter().any(|it| {
+            // The whole also brings more of libcu++ and Thrust, with more overloads.
+            names::is_cub_function(it) || names::is_common(it) || *it == "thrust"
+        })
 }

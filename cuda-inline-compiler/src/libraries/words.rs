@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::names;
 use super::unit::{self, Unit};
 use crate::dialect::Text;
 
@@ -38,8 +39,9 @@ impl<'a> Words<'a> {
             seen.extend(Text::new(name).words().map(|it| it.1));
         }
         let all = unit.expand(seen.into_iter().chain(tested.clone()));
-        // A reserved name may set up a header that comes later.
-        set.retain(|it| all.contains(it) || it.starts_with('_') || *it == "NDEBUG");
+        // These may set up a header that comes later.
+        let is_setting = |it: &str| it.starts_with('_') || it == "NDEBUG" || names::is_common(it);
+        set.retain(|it| all.contains(it) || is_setting(it));
         let mut in_directives = unit.expand(tested);
         in_directives.extend(set);
         Words { all, in_directives }

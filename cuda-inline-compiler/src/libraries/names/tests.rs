@@ -33,8 +33,9 @@ fn arch() -> Arch {
     Arch::of_device(9, 0)
 }
 
-/// The words of the toolkit's headers: all of them, and those that a directive tests or sets.
-static WORDS: LazyLock<[BTreeSet<String>; 2]> = LazyLock::new(|| {
+/// The words of the toolkit's headers: all of them, those that a library's directive tests or sets,
+/// and those that a small header defines.
+static WORDS: LazyLock<[BTreeSet<String>; 3]> = LazyLock::new(|| {
     let mut words = Default::default();
     for folder in Toolkit::choose(arch(), None).unwrap().include_dirs() {
         collect(folder, &mut words);
@@ -42,13 +43,14 @@ static WORDS: LazyLock<[BTreeSet<String>; 2]> = LazyLock::new(|| {
     words
 });
 
-fn collect(folder: &Path, words: &mut [BTreeSet<String>; 2]) {
+fn collect(folder: &Path, words: &mut [BTreeSet<String>; 3]) {
     for path in fs::read_dir(folder).unwrap().map(|it| it.unwrap().path()) {
         let name = path.file_name().unwrap().to_string_lossy();
         if path.is_dir() && !fits("cccl system device agent", &name) {
             collect(&path, words);
         } else if path.is_file() && !fits("*precalc* *mtgp32dc* *poisson_constants*", &name) {
             let is_librarys = fits(LIBRARY_FILES, &path.to_string_lossy());
+            let is_small = fits(SMALL_FILES, &name);
             let source = String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned();
             let text = Text::new(&source);
             let callee = |at| text.parent(at).map_or("", |open| text.before(open, 1));
@@ -59,6 +61,8 @@ fn collect(folder: &Path, words: &mut [BTreeSet<String>; 2]) {
                     name => name.contains("if") && text.before(at, 1) != "#" && !is_argument(at),
                 };
                 words[1].extend((is_heeded && is_librarys).then(|| word.to_owned()));
+                let is_defined = is_heeded && text.directive_name(at) == "define";
+                words[2].extend((is_defined && is_small).then(|| word.to_owned()));
                 if !words[0].contains(word) {
                     words[0].insert(word.to_owned());
                 }
@@ -69,6 +73,9 @@ fn collect(folder: &Path, words: &mut [BTreeSet<String>; 2]) {
 
 const LIBRARY_FILES: &str = "*/cub/* */cuda/std/* */cuda/__* */nv/* */cooperative_groups* \
     */curand_* */cuda_fp* */cuda_bf*";
+
+const SMALL_FILES: &str = "cuda.h cuComplex.h math_constants.h mma.h* cuda_pipeline* \
+    cuda_awbarrier* cuda_runtime*.h driver_types.h device_launch_parameters.h";
 
 /// What NVRTC says about `probes`, after `includes`.
 fn log(includes: &str, probes: &str) -> String {
@@ -142,6 +149,14 @@ fn no_library_declares_a_name_that_the_lists_lack() {
         lacking.extend(found.into_iter().map(|it| (library, it)));
     }
     assert_eq!(lacking, []);
+}
+
+#[test]
+fn no_small_header_defines_a_macro_that_the_lists_lack() {
+    assert!(WORDS[2].contains("CUDART_PI"));
+    let is_listed = |it: &str| is_small_headers_macro(it) || may_be_declared(it);
+    let public = WORDS[2].iter().filter(|it| !it.starts_with('_'));
+    assert_eq!(Vec::from_iter(public.filter(|it| !is_listed(it))), [""; 0]);
 }
 
 #[test]

@@ -1,0 +1,6 @@
+// gives: 1
+#include <cub/warp/warp_reduce.cuh>
+#pragma pack(push, 1)
+#include <cub/block/block_scan.cuh>
+#pragma pack(pop)
+__global__ void k(double* out) { out[0] = alignof(cub::BlockScan<double, 64>); }
