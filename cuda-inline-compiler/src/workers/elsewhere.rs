@@ -5,11 +5,16 @@ use std::io::{self, Read, Write};
 use std::process::Child;
 use std::time::Duration;
 
+#[derive(Clone)]
 pub(super) enum Connection {}
 
 impl Connection {
     pub fn pair(_: Duration) -> io::Result<(Connection, Connection)> {
         Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub fn hang_up(&self) {
+        match *self {}
     }
 }
 

@@ -3,13 +3,14 @@
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
+use std::net::Shutdown;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::fs::FileExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{self, Child, Command, Stdio};
-use std::sync::OnceLock;
+use std::process::{self, Child, Command};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 use std::{env, mem};
 
@@ -20,7 +21,8 @@ const ALLOCATOR: &str = "glibc.malloc.arena_max=1:glibc.malloc.top_pad=0x1000000
     glibc.malloc.hugetlb=1";
 
 /// One end of the line to a worker.
-pub(super) struct Connection(UnixStream);
+#[derive(Clone)]
+pub(super) struct Connection(Arc<UnixStream>);
 
 impl Connection {
     /// Our end, whose reads and writes give up after `timeout`, and the worker's.
@@ -28,13 +30,30 @@ impl Connection {
         let (near, far) = UnixStream::pair()?;
         near.set_read_timeout(Some(timeout))?;
         near.set_write_timeout(Some(timeout))?;
-        Ok((Connection(near), Connection(far)))
+        let end = |socket| set_apart(socket).map(Arc::new).map(Connection);
+        Ok((end(near)?, end(far)?))
+    }
+
+    /// Ends the line for both sides. Closing would not, while a forked child has a copy.
+    pub fn hang_up(&self) {
+        let _ = self.0.shutdown(Shutdown::Both);
+    }
+}
+
+/// Moves `file` off the number of a standard stream that the application has closed. It may still
+/// print there, and a worker gets other files under those numbers.
+fn set_apart<T: From<OwnedFd> + Into<OwnedFd>>(file: T) -> io::Result<T> {
+    let descriptor: OwnedFd = file.into();
+    match descriptor.as_raw_fd() {
+        // A copy's number is 3 or more.
+        ..=libc::STDERR_FILENO => descriptor.try_clone().map(T::from),
+        _ => Ok(descriptor.into()),
     }
 }
 
 impl Read for Connection {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer)
+        (&*self.0).read(buffer)
     }
 }
 
@@ -55,6 +74,7 @@ impl Write for Connection {
 /// Starts `program`, which then lives no longer than the calling thread.
 pub(super) fn spawn(program: &[u8], connection: Connection) -> io::Result<Child> {
     let file = executable(program)?;
+    let null = set_apart(File::options().write(true).open("/dev/null")?)?;
     let mut tunables = OsString::from(ALLOCATOR);
     if let Some(given) = env::var_os("GLIBC_TUNABLES") {
         tunables.extend([":".into(), given]);
@@ -70,9 +90,9 @@ pub(super) fn spawn(program: &[u8], connection: Connection) -> io::Result<Child>
         .env_remove("LD_AUDIT")
         // Ctrl-C is for the application to handle.
         .process_group(0)
-        .stdin(OwnedFd::from(connection.0))
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
+        .stdin(OwnedFd::from(connection.0.try_clone()?))
+        .stdout(null.try_clone()?)
+        .stderr(null)
         .spawn()
 }
 
@@ -92,7 +112,7 @@ fn executable(program: &[u8]) -> io::Result<File> {
         }
     };
     // Linux before 6.3 does not know the flag.
-    let file = create(libc::MFD_EXEC).or_else(|_| create(0))?;
+    let file = set_apart(create(libc::MFD_EXEC).or_else(|_| create(0))?)?;
     file.write_all_at(program, 0)?;
     Ok(file)
 }

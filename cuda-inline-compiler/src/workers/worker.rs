@@ -4,7 +4,7 @@
 //! system kills a worker when the thread that started it ends, so that cannot be the caller's.
 
 use std::io::{self, ErrorKind, Read, Write};
-use std::process::ExitStatus;
+use std::process::{Child, ExitStatus};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle};
@@ -50,15 +50,23 @@ impl Worker {
         }
         let cannot = |error: io::Error| Fault::CannotStart(error.to_string());
         let (connection, far_end) = Connection::pair(TICK).map_err(cannot)?;
+        Worker::start_on(connection, far_end, on_tick).map_err(cannot)
+    }
+
+    fn start_on(connection: Connection, far_end: Connection, on_tick: fn()) -> io::Result<Worker> {
         let (wanted, is_wanted) = mpsc::channel();
         let process = Arc::new(OnceLock::new());
-        let id = process.clone();
+        let (id, line) = (process.clone(), connection.clone());
         let keeper = thread::Builder::new().name("cuda-inline-keeper".to_owned());
-        let keeper = keeper.spawn(move || keep(far_end, &id, &is_wanted, on_tick));
+        let keeper = keeper.spawn(move || {
+            let kept = keep(far_end, &id, &is_wanted, on_tick);
+            line.hang_up();
+            kept.map(collect)
+        });
         Ok(Worker {
             connection,
             process,
-            keeper: keeper.map_err(cannot)?,
+            keeper: keeper?,
             _wanted: wanted,
             has_greeted: false,
             unread: 0,
@@ -140,23 +148,30 @@ fn encode<C: Call>(call: &C) -> Vec<u8> {
     })
 }
 
-/// The process's status; `None` if the application has collected it.
+/// Starts the process, and returns once it has ended or is no longer wanted.
 fn keep(
     far_end: Connection,
     id: &OnceLock<u32>,
     is_wanted: &Receiver<()>,
     on_tick: fn(),
-) -> io::Result<Option<ExitStatus>> {
+) -> io::Result<Child> {
     let mut process = os::spawn(PROGRAM, far_end)?;
     id.get_or_init(|| process.id());
-    while is_wanted.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+    while is_wanted.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout)
+        && matches!(process.try_wait(), Ok(None))
+    {
         on_tick();
     }
+    Ok(process)
+}
+
+/// Ends the process and gives its status; `None` if the application has collected it.
+fn collect(mut process: Child) -> Option<ExitStatus> {
     // The number of a process that has been collected may be another's by now.
     if let Ok(None) = process.try_wait() {
         let _ = process.kill();
     }
-    Ok(process.wait().ok())
+    process.wait().ok()
 }
 
 /// A connection that waits for as long as the process works, since a compile may take any time.
@@ -209,5 +224,20 @@ impl Write for Watched<'_> {
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    /// A child that is forked while a worker starts has such a copy.
+    #[test]
+    fn a_workers_end_shows_although_its_end_of_the_line_has_a_copy() {
+        let (connection, far_end) = Connection::pair(TICK).unwrap();
+        let mut worker = Worker::start_on(connection, far_end.clone(), || ()).unwrap();
+        let nonsense = message::written_by(|_| ());
+        let error = worker.exchange(&nonsense, TICK * 30).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::UnexpectedEof);
     }
 }

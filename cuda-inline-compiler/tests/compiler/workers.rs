@@ -25,6 +25,7 @@ pub fn play(role: &str) {
         "fork" => fork_during(slow),
         "signals" => count_signals_during(slow),
         "crowd" => compile_in_a_crowd(),
+        "daemon" => compile_as_a_daemon(),
         "idle" => outlive_idle_workers(),
         _ => panic!("no role is called {role}"),
     }
@@ -180,6 +181,41 @@ fn outlive_idle_workers() {
 #[test]
 fn idle_workers_end_and_are_collected() {
     assert_eq!(Home::new().run("role=idle").lines, [&**RIGHT_CUBIN]);
+}
+
+/// With the standard streams closed but still written to, and with `SIGCHLD` ignored.
+fn compile_as_a_daemon() {
+    // SAFETY: these calls touch only the standard streams, a copy of one, and a signal.
+    let output = unsafe {
+        libc::signal(libc::SIGCHLD, libc::SIG_IGN);
+        let output = libc::dup(1);
+        (0..3).for_each(|it| assert_eq!(libc::close(it), 0));
+        output
+    };
+    let compile_in_a_thread = || {
+        let artifact = thread::spawn(|| compile(&request_for("")).unwrap()).join();
+        // SAFETY: the text is readable.
+        let print = |stream| unsafe { libc::write(stream, c"noise".as_ptr().cast(), 5) };
+        assert_eq!([0, 1, 2].map(print), [-1; 3]);
+        (digest(&artifact.unwrap().cubin), children_of(process::id()))
+    };
+    let first = compile_in_a_thread();
+    assert_eq!(compile_in_a_thread(), first);
+    let worker = &first.1[0];
+    assert_eq!(
+        fs::read_link(worker.join("fd/1")).unwrap(),
+        Path::new("/dev/null")
+    );
+    send(worker, libc::SIGKILL);
+    let (after_kill, _) = compile_in_a_thread();
+    // SAFETY: this puts the copy back.
+    unsafe { libc::dup2(output, 1) };
+    println!("\n@ {}\n@ {after_kill}", first.0);
+}
+
+#[test]
+fn a_daemon_has_workers_that_outlast_its_threads() {
+    assert_eq!(Home::new().run("role=daemon").lines, [&**RIGHT_CUBIN; 2]);
 }
 
 #[test]
