@@ -86,6 +86,13 @@ pub struct Dialect {
 impl Dialect {
     /// What nvcc makes of `flags`.
     pub fn new(abi: Abi, flags: &[Flag]) -> Dialect {
+        // Most blocks have none, and every cache hit comes by here.
+        if flags.is_empty() {
+            return Dialect {
+                abi,
+                ..Dialect::default()
+            };
+        }
         let with_name = |name: &'static str| flags.iter().filter(move |flag| flag.name == name);
         let host: Vec<_> = with_name(HOST_OPTION)
             .filter_map(|it| it.value.as_deref())
