@@ -125,6 +125,39 @@ fn a_reference_that_only_the_compiler_sees_takes_an_address() {
 }
 
 #[test]
+fn the_compiler_chooses_a_named_instance() -> Result<()> {
+    cuda! {
+        #![instance(chosen = "library::run<Pick<Wide>::Op>")]
+        struct Wide { using wide = void; };
+        struct One { static const int factor = 1; };
+        struct Two { static const int factor = 2; };
+        template <class, class = void> struct Pick { using Op = One; };
+        template <class T> struct Pick<T, decltype(void(sizeof(typename T::wide*)))> { using Op = Two; };
+        namespace library {
+        template <class Op> __global__ void run(int* out) { *out = Op::factor; }
+        }
+    }
+    let mut out = [0];
+    chosen().emulate(one(), (&mut out,))?;
+    assert_eq!(out, [2]);
+    Ok(())
+}
+
+#[test]
+fn a_librarys_parameters_are_left_to_the_compiler() -> Result<()> {
+    cuda! {
+        #![instance(chosen = "run<Op<int>>")]
+        template <class, class = void> struct Op;
+        template <class T> struct Op<T, decltype(void(T()))> { struct Params { T n; }; };
+        template <class Kernel> __global__ void run(int* out, typename Kernel::Params params) { *out = params.n; }
+    }
+    let mut out = [0];
+    chosen().emulate(one(), (&mut out, Bytes(5)))?;
+    assert_eq!(out, [5]);
+    Ok(())
+}
+
+#[test]
 fn a_class_that_only_the_compiler_can_lay_out_takes_bytes() -> Result<()> {
     cuda! {
         template <class T> __device__ T made(T);

@@ -15,6 +15,10 @@ template <class __T, __size_type __N> struct __unrestricted<__T[__N]> { using __
 // Whether two types differ at most in their own qualifiers, of which Rust knows nothing.
 template <class __A, class __B> using __alike =
     __same<typename __unrestricted<const volatile __A>::__type, typename __unrestricted<const volatile __B>::__type>;
+template <class, int> struct __nth;
+template <class __T, class... __R> struct __nth<void(__T, __R...), 0> { using __type = __T; };
+template <class __T, class... __R, int __N> struct __nth<void(__T, __R...), __N> : __nth<void(__R...), __N - 1> {};
+template <class __F, int __N> using __parameter = typename __nth<__F, __N>::__type;
 // Twice a parameter's size, and one more if it holds no data: it is empty, or all that it holds is.
 // As a function's parameter the type decays, and a reference is passed as a pointer.
 template <class> struct __extent;

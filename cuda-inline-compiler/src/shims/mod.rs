@@ -48,6 +48,7 @@ pub(crate) const FILES: &[(&str, &str)] = files! {
     "cuda-inline-builtins.h"
     "cuda-inline-device-runtime.h"
     "cuda-inline-helpers.h"
+    "cuda-inline-libcudacxx-math.h"
     "cuda-inline-math.h"
 };
 

@@ -3,7 +3,8 @@
 use cuda_inline_model::Abi;
 use cuda_inline_model::integers::in_keywords;
 
-use super::{Binding, Context, Resolver};
+use super::{Binding, Context, Resolver, reason};
+use crate::library::types;
 use crate::limits::MAX_TEMPLATE_TOKENS;
 use crate::model::{Takes, Template};
 use crate::parse::KernelDeclaration;
@@ -145,15 +146,22 @@ impl Resolver<'_> {
             if !candidate.has_alternatives && !self.meets_constraints(kernel, &context) {
                 return Err("its `enable_if` condition is false".into());
             }
-            let list = self.spell_arguments(&template, &all, Context::new(kernel.scope));
+            let list = match written.arguments {
+                Some(list) if self.is_computed(list) => {
+                    self.spell_as_written(list, &outside, global)
+                }
+                _ => self.spell_arguments(&template, &all, Context::new(kernel.scope)),
+            };
             spelling += &format!("<{list}>");
         } else if written.arguments.is_some() {
             return Err("the kernel is not a template; remove the `<…>`".into());
         }
         let arguments = all.into_iter().map(|it| self.argument_of(it)).collect();
         let mut parameters = self.parameters(kernel.parameters, &context);
-        if let Some(wanted) = wanted {
-            self.reconcile(&mut parameters, wanted)?;
+        match wanted {
+            Some(wanted) => self.reconcile(&mut parameters, wanted)?,
+            None if kernel.template.is_some() => self.leave_to_compiler(&mut parameters, &spelling),
+            None => {}
         }
         Ok(Instance {
             kernel: index,
@@ -161,6 +169,31 @@ impl Resolver<'_> {
             spelling,
             parameters,
         })
+    }
+
+    /// Whether a list names anything of the user's. What we make of such a name may be wrong, and
+    /// must not choose another instance than the one that was asked for.
+    fn is_computed(&self, list: Span) -> bool {
+        let mut names = self
+            .model
+            .stream
+            .slice(list)
+            .iter()
+            .filter(|it| it.is_name());
+        names.any(|it| types::named(self.model.symbols.text(it.symbol)).is_none())
+    }
+
+    /// Spells each parameter that we cannot lay out as the compiler's own answer for it.
+    fn leave_to_compiler(&mut self, parameters: &mut [Parameter], instance: &str) {
+        for (position, parameter) in parameters.iter_mut().enumerate() {
+            if let Err(reason) = self.placement(&parameter.ty)
+                && reason::is_only_unseen(&reason)
+            {
+                let spelling =
+                    format!("::__cuda_inline::__parameter<decltype({instance}), {position}>");
+                parameter.ty = Type::Unknown { spelling, reason };
+            }
+        }
     }
 
     /// Checks a kernel's parameters against those that were written. Where its own could not be worked

@@ -69,6 +69,10 @@ impl<'a> Resolver<'a> {
                 self.bind(&definition.template, own, &mut context)?;
                 (definition, context)
             }
+            // Real code would not use it if none of them suited.
+            (None, None, _) if !declared.specialisations.is_empty() => {
+                return Err("only a compiler can tell which specialisation it is".into());
+            }
             (None, None, Naming::Own(at)) => {
                 return Err(format!(
                     "`{}` is declared but not defined",

@@ -163,6 +163,32 @@ impl Resolver<'_> {
         text
     }
 
+    /// Spells `span` for the global scope as it was written for `context`.
+    pub(super) fn spell_as_written(
+        &mut self,
+        span: Span,
+        context: &Context,
+        global: &Context,
+    ) -> String {
+        let stream = &self.model.stream;
+        let mut text = String::new();
+        for at in span.start..span.end {
+            let (token, before) = (stream.token(at), stream.token(at - 1));
+            let is_member =
+                [sym::SCOPE, sym::DOT, sym::ARROW, sym::TEMPLATE].contains(&before.symbol);
+            let mut scope = |context| Some(self.lookup(token.symbol, at, context)?.1.scope);
+            let is_moved = token.is_name() && !is_member && scope(context) != scope(global);
+            if at > span.start && !(before.symbol == sym::GREATER && token.continues_shift()) {
+                text.push(' ');
+            }
+            match is_moved {
+                true => text += &self.spell_name(at, context),
+                false => text += self.model.text(at),
+            }
+        }
+        text
+    }
+
     fn spell_name(&mut self, at: usize, context: &Context) -> String {
         let name = self.model.text(at);
         match self.lookup(self.model.stream.symbol(at), at, context) {

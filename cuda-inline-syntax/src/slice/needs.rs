@@ -12,6 +12,7 @@ use crate::library::names;
 use crate::parse::ItemKind;
 use crate::preprocess::Findings;
 use crate::symbol::{Symbol, sym};
+use crate::token::Token;
 
 /// The vertices that lead to a launch or another call into the device runtime.
 pub fn device_runtime(nodes: &Nodes, graph: &Graph, kept: &Kept) -> Vec<bool> {
@@ -58,6 +59,7 @@ pub fn headers(
     let mut headers = findings.implied_headers.clone();
     let standard = standard_names(nodes, kept, words).into_iter();
     headers.extend(standard.filter_map(|name| names::header_of_std(nodes.text(name))));
+    headers.extend(uses_libcudacxx_math(nodes, kept).then_some("cuda-inline-libcudacxx-math.h"));
     let opens_std = opens_std(nodes);
     let mut opened = BTreeSet::new();
     let mut clashing = BTreeSet::new();
@@ -85,6 +87,27 @@ pub fn headers(
     opened.retain(|header| !clashing.contains(header.as_str()));
     let headers = headers.into_iter().map(String::from);
     Vec::from_iter(BTreeSet::from_iter(headers.chain(opened)))
+}
+
+/// Whether kept code has a using-declaration such as `using cuda::std::abs`.
+fn uses_libcudacxx_math(nodes: &Nodes, kept: &Kept) -> bool {
+    let declares = |tokens: &[Token]| match tokens {
+        [first, cuda, _, std, _, name] if (first.symbol, std.symbol) == (sym::USING, sym::STD) => {
+            nodes.text(cuda.symbol) == "cuda" && names::is_overloaded_math(nodes.text(name.symbol))
+        }
+        _ => false,
+    };
+    let mut whole = kept
+        .matching(|it| nodes.list[it].mentions.names.contains(&sym::STD))
+        .into_iter();
+    whole.any(|node| {
+        nodes
+            .model
+            .stream
+            .slice(nodes.item(node).span)
+            .windows(6)
+            .any(declares)
+    })
 }
 
 fn opens_std(nodes: &Nodes) -> bool {
