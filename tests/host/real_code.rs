@@ -53,7 +53,7 @@ fn a_gap_costs_only_the_kernels_that_have_it() -> Result<()> {
 }
 
 #[test]
-fn a_static_of_the_hosts_is_no_shared_state() -> Result<()> {
+fn what_only_looks_like_a_variable_is_no_shared_state() -> Result<()> {
     cuda! {
         #![instance()]
         __host__ __device__ inline int twice(int x) {
@@ -63,7 +63,11 @@ fn a_static_of_the_hosts_is_no_shared_state() -> Result<()> {
         #endif
             return 2 * x;
         }
-        template <int N> __global__ void put(int* out) { out[0] = twice(N); }
+        template <int T> struct Count {};
+        template <class T> __device__ T conjugate(T const& z);
+        __device__ const char* colour(int i) { static const char* all[2] = {"red", "tan"}; return all[i % 2]; }
+        template <class T> __device__ T conjugate(T const& z) { return z; }
+        template <int N> __global__ void put(int* out) { out[0] = conjugate(twice(N)) + colour(N)[3]; }
     }
     let mut out = [0];
     put::<4>().emulate(one(), (&mut out,))?;

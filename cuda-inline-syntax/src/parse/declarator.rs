@@ -239,6 +239,7 @@ impl Parser<'_> {
                 sym::MINUS | sym::TRUE | sym::FALSE | sym::SIZEOF
             )
             || (self.model.stream.values.has(first.symbol)
+                && self.heads.is_empty()
                 && specifiers.has_any(&[sym::CONST, sym::DEVICE, sym::MANAGED])
                 && self.peek_after_group() == sym::SEMICOLON
                 && self.records.is_empty());

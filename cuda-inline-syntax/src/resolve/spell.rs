@@ -178,7 +178,7 @@ impl Resolver<'_> {
                 [sym::SCOPE, sym::DOT, sym::ARROW, sym::TEMPLATE].contains(&before.symbol);
             let mut scope = |context| Some(self.lookup(token.symbol, at, context)?.1.scope);
             let is_moved = token.is_name() && !is_member && scope(context) != scope(global);
-            if at > span.start && !(before.symbol == sym::GREATER && token.continues_shift()) {
+            if at > span.start && (token.follows_space || needs_space(before, token)) {
                 text.push(' ');
             }
             match is_moved {

@@ -60,10 +60,12 @@ impl Scanner {
                 }
                 sym::LAUNCH => (mentions.launches, mentions.may_name_kernel) = (true, true),
                 sym::DECLTYPE => mentions.may_name_kernel = true,
-                sym::STATIC if is_in_body => match is_mutable_static(tokens, at) {
-                    true => mentions.has_mutable_static = true,
-                    false => mentions.has_const_static = true,
-                },
+                sym::STATIC if is_in_body => {
+                    match is_mutable_static(tokens, at) && !is_lookup_table(tokens, at) {
+                        true => mentions.has_mutable_static = true,
+                        false => mentions.has_const_static = true,
+                    }
+                }
                 sym::SCOPE if starts_path(tokens, at) => match before(tokens, at) {
                     sym::STD => (mentions.standard).push((tokens[at + 1].symbol, is_expansion)),
                     qualifier if is_thrust_complex(qualifier, tokens[at + 1].symbol) => {}
@@ -191,6 +193,46 @@ fn is_mutable_static(tokens: &[Token], at: usize) -> bool {
         }
     }
     !is_const
+}
+
+/// Whether the `static` at `at` declares an array of texts, of which its function only ever returns a
+/// copy of an element. Such a table often lacks its second `const`.
+fn is_lookup_table(tokens: &[Token], at: usize) -> bool {
+    let symbols = Vec::from_iter(tokens[at + 1..].iter().take(5).map(|it| it.symbol));
+    let ([sym::CHAR, sym::CONST, sym::STAR, name, sym::OPEN_BRACKET]
+    | [sym::CONST, sym::CHAR, sym::STAR, name, sym::OPEN_BRACKET]) = symbols[..]
+    else {
+        return false;
+    };
+    let is_indirect = |it: &Token| {
+        matches!(
+            it.symbol,
+            sym::AMPERSAND | sym::AND | sym::AUTO | sym::DECLTYPE
+        )
+    };
+    let is_returned = |index: usize| {
+        let mut rest = tokens[index + 1..]
+            .iter()
+            .take_while(|it| it.symbol != sym::SEMICOLON);
+        let changes =
+            |it: &Token| matches!(it.symbol, sym::INCREMENT | sym::DECREMENT | sym::ASSIGN);
+        let is_element = rest
+            .clone()
+            .next()
+            .is_some_and(|it| it.symbol == sym::OPEN_BRACKET)
+            && rest
+                .clone()
+                .last()
+                .is_some_and(|it| it.symbol == sym::CLOSE_BRACKET)
+            && rest
+                .clone()
+                .filter(|it| it.symbol == sym::OPEN_BRACKET)
+                .count()
+                == 1;
+        tokens[index - 1].symbol == sym::RETURN && is_element && !rest.any(changes)
+    };
+    let mut uses = (at + 5..tokens.len()).filter(|&index| tokens[index].symbol == name);
+    !tokens[..at].iter().any(is_indirect) && uses.all(is_returned)
 }
 
 /// How a declaration uses its names, which tells a local `n` from a host variable `n`.

@@ -101,13 +101,13 @@ fn instances_resolve_dependent_types() {
         instances(&unit),
         [
             "::general<float, 3, static_cast<::Mode>(1), false>(float const*, ::Vec<float, 3>, double*)",
-            "::general<::Vec<float*, 4>, 1, static_cast<::Mode>(0), true>(::Vec<float*, 4> const*, ::Vec<::Vec<float*, 4>, 1>, ::Vec<double, 8>*)",
+            "::general<Vec<float*>, 1, Mode::Fast, 1>(::Vec<float*, 4> const*, ::Vec<::Vec<float*, 4>, 1>, ::Vec<double, 8>*)",
             "::chosen<short>(int, ::View<short const>, ::View<short>::Cursor, ::Vec<char, 6>)",
             "::pack<int, float>(int, int const*, float const*)",
             "::step<int>(int*, int)",
             "::step<double>(double*)",
             "::kind<float>(float*)",
-            "::apply<::twice, ::View>(float*)",
+            "::apply<twice, View>(float*)",
         ]
     );
     confirm(&unit);
