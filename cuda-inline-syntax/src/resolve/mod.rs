@@ -4,6 +4,7 @@
 //! either to arguments or to placeholders; whatever cannot be seen through becomes a
 //! [`Type::Unknown`] that can still be spelled.
 
+mod concept;
 mod constant;
 mod declarator;
 mod function;

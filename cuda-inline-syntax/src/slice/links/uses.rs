@@ -135,7 +135,8 @@ impl Linker<'_> {
                     .stream
                     .find(item.span, &[sym::HOST])
                     .is_some();
-                !item.is_out_of_line && !(is_marked && self.evidence.expects_host_code(node))
+                let is_spared = is_marked && self.evidence.expects_host_code(node);
+                !item.is_out_of_line && !is_spared
             }
             ItemKind::HostVariable => !item.is_out_of_line && is_in_root && !self.is_dynamic(node),
             _ => true,
