@@ -23,9 +23,8 @@ impl Kernel {
     ) -> Result<()> {
         let grid = config.grid();
         // SAFETY: it is dropped before the config and the arguments are used again.
-        if let Some(launch) =
-            unsafe { Launch::new(self, &grid, config.named_stream(), &arguments) }?
-        {
+        let launch = unsafe { Launch::new(self, &grid, config.named_stream(), &arguments) }?;
+        if let Some(launch) = launch {
             let checked = self.check_sizes(launch.stream().context(), &arguments);
             checked.map_err(|error| self.name_in(error))?;
         }
