@@ -86,8 +86,11 @@ impl Compiler<'_> {
     /// A template that is never instantiated passes whatever its body says. Those that merely came
     /// with an included file are mentioned only if the block has nothing else to check.
     pub(super) fn warn_of_unlisted(&self, block: &Block, report: &mut Report) {
-        let unlisted = block.kernels.iter().zip(&self.origins.kernels);
-        let unlisted = unlisted.filter(|(it, _)| it.template_arity > 0 && it.listed.is_empty());
+        let all = block.kernels.iter().zip(&self.origins.kernels);
+        // An instance with a function of its own is another kernel, from the same place.
+        let listed = all.clone().filter(|it| !it.0.listed.is_empty());
+        let checked = std::collections::BTreeSet::from_iter(listed.map(|it| it.1));
+        let unlisted = all.filter(|(it, place)| it.template_arity > 0 && !checked.contains(place));
         let (own, included): (Vec<_>, Vec<_>) = unlisted.partition(|it| it.1.file == 0);
         let checks_nothing = own.is_empty() && block.kernels.iter().all(|it| it.listed.is_empty());
         let shown = own
