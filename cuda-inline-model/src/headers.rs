@@ -35,6 +35,23 @@ const TOOLKIT: &[(&str, &str, &str, &str)] = &[
     ("cuda_awbarrier_primitives.h", "", "", ""),
 ];
 
+/// The flags that the runtime's headers have as macros in every toolkit: a start, and its endings.
+#[rustfmt::skip]
+const RUNTIME_MACROS: &[(&str, &str)] = &[
+    ("cuda", "CpuDeviceId InvalidDeviceId IpcMemLazyEnablePeerAccess PeerAccessDefault"),
+    ("cudaArray", "ColorAttachment Cubemap Default DeferredMapping Layered Sparse SurfaceLoadStore TextureGather"),
+    ("cudaDevice", "BlockingSync LmemResizeToMax MapHost Mask"),
+    ("cudaDeviceSchedule", "Auto BlockingSync Mask Spin Yield"),
+    ("cudaEvent", "BlockingSync Default DisableTiming Interprocess RecordDefault RecordExternal WaitDefault WaitExternal"),
+    ("cudaHostAlloc", "Default Mapped Portable WriteCombined"),
+    ("cudaHostRegister", "Default IoMemory Mapped Portable ReadOnly"),
+    ("cudaMemAttach", "Global Host Single"),
+    ("cudaOccupancy", "Default DisableCachingOverride"),
+    ("cudaStream", "Default Legacy NonBlocking PerThread"),
+    ("cudaSurfaceType", "1D 1DLayered 2D 2DLayered 3D Cubemap CubemapLayered"),
+    ("cudaTextureType", "1D 1DLayered 2D 2DLayered 3D Cubemap CubemapLayered"),
+];
+
 const TOOLKIT_FOLDERS: &str = "cooperative_groups cuda cub nv";
 
 /// The parts of those folders that only host code can use.
@@ -150,6 +167,15 @@ pub fn defines(header: &str, name: &str) -> bool {
     };
     let mut rows = TOOLKIT.iter().filter(|row| row.0 == header);
     rows.any(|&(_, _, macros, included)| macros.split(' ').any(fits) || defines(included, name))
+}
+
+/// Whether it is a macro that `cuda_runtime.h` defines in every toolkit.
+pub fn is_runtime_macro(name: &str) -> bool {
+    let mut rows = RUNTIME_MACROS.iter();
+    rows.any(|(start, endings)| {
+        name.strip_prefix(start)
+            .is_some_and(|it| listed(endings, it))
+    })
 }
 
 /// Whether it is a well-known header for host code, or one that NVRTC has built in.

@@ -21,7 +21,7 @@ const BORROWED: &[(&str, &str)] = &[
         micro milli centi deci deca hecto kilo mega giga tera peta exa"),
     ("span", "dynamic_extent span"),
     ("tuple", "apply forward_as_tuple ignore make_from_tuple make_tuple tie tuple tuple_cat"),
-    ("type_traits", "aligned_storage aligned_storage_t is_constant_evaluated"),
+    ("type_traits", "is_constant_evaluated"),
 ];
 
 /// A class of libstdc++ that device code cannot use, but may find as a field or a base.

@@ -22,6 +22,8 @@ pub struct File {
     /// keywords respelled. Whatever remains is on its original line, and at its original byte column
     /// unless an include, a stand-in or a macro call before it on that line was rewritten.
     pub text: String,
+    /// The kernels in the branches that only a guess about the toolkit kept the reader out of.
+    pub guessed_away: Vec<(String, Position)>,
 }
 
 /// A fault in the text.

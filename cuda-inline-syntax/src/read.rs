@@ -14,6 +14,9 @@ use crate::target::Targets;
 use crate::token::Span;
 use crate::{Input, Unit};
 
+const SHIFTING_CALL: &str = "this must be expanded for NVRTC, as `__COUNTER__` must, but has another \
+    result each time that its file is included; pass the value in as a macro, or include the file once";
+
 /// Reads a block. Whatever is wrong with it is in [`Unit::errors`], beside what could be read.
 pub fn read(input: &Input) -> Unit {
     let sources = Sources::new(input);
@@ -38,6 +41,9 @@ pub fn read(input: &Input) -> Unit {
              defined in terms of itself; rename that macro, or make the host code in another call"
         );
         sources.report(at, message);
+    }
+    for &at in &slices.shifting_calls {
+        sources.report(at, SHIFTING_CALL.into());
     }
     for doubt in &findings.doubts {
         doubt.settle(&mut sources, &slices.files);

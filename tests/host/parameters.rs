@@ -182,3 +182,40 @@ fn a_class_that_only_the_compiler_can_lay_out_takes_bytes() -> Result<()> {
     assert_fails(needless, &["parameter 2 takes", "pass `()`"]);
     Ok(())
 }
+
+#[test]
+fn a_standard_array_takes_bytes() -> Result<()> {
+    cuda! {
+        #include <array>
+        __global__ void k(std::array<int, 2> pair, int* out) { *out = pair[1]; }
+    }
+    let mut out = [0];
+    k().emulate(one(), (Bytes([1, 2]), &mut out))?;
+    assert_eq!(out, [2]);
+    Ok(())
+}
+
+#[test]
+fn a_bit_field_is_data() -> Result<()> {
+    cuda! {
+        template <class T> __device__ T made(T);
+        struct Bits { unsigned char low : 3; };
+        __global__ void k(decltype(made(Bits{})) bits, int* out) { *out = bits.low; }
+    }
+    let mut out = [0];
+    k().emulate(one(), (Bytes(5_u8), &mut out))?;
+    assert_eq!(out, [5]);
+    assert_fails(k().emulate(one(), ((), &mut out)), &["the argument has 0"]);
+    Ok(())
+}
+
+#[test]
+fn a_standard_tuple_takes_no_bytes() {
+    cuda! {
+        #![instance()]
+        #include <tuple>
+        template <int N> __global__ void k(decltype(std::make_tuple(1, 2)) pair, int* out) { *out = std::get<N>(pair); }
+    }
+    let launched = k::<0>().emulate(one(), (Bytes([1, 2]), &mut [0]));
+    assert_fails(launched, &["cannot be a parameter"]);
+}

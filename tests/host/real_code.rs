@@ -101,6 +101,21 @@ fn gccs_integers_and_the_librarys_constants_need_no_flag() -> Result<()> {
 }
 
 #[test]
+fn a_gap_is_found_behind_a_macro_or_in_a_part_of_std() -> Result<()> {
+    #[allow(deprecated)]
+    mod file {
+        cuda_inline::cuda! { #include "files/hidden-gaps.cu" }
+    }
+    let mut out = [0];
+    file::plain().emulate(one(), (&mut out,))?;
+    assert_eq!(out, [1]);
+    assert_fails(file::in_macro().compile("sm_90"), &["NVRTC lacks"]);
+    assert_fails(file::in_helper().compile("sm_90"), &["NVRTC lacks"]);
+    assert_fails(file::in_member().compile("sm_90"), &["rbegin"]);
+    Ok(())
+}
+
+#[test]
 fn no_macro_changes_our_assertions() -> Result<()> {
     cuda! {
         #![nvrtc("-Didentity=0.5f")]

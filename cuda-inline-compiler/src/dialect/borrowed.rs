@@ -2,11 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use cuda_inline_model::listed;
 use cuda_inline_model::std_names::{borrowed_from, borrowing_header};
 
 use super::survey::{Survey, is_declared};
 use super::text::Text;
 use crate::Header;
+
+const APPLY: &str = include_str!("apply.h");
+const NUMBER_CONCEPTS: &str = include_str!("number-concepts.h");
+const TUPLE: &str = include_str!("tuple.h");
 
 /// What the prelude needs for the text's paths such as `std::gcd`.
 pub(super) fn includes(survey: &Survey) -> String {
@@ -16,24 +21,34 @@ pub(super) fn includes(survey: &Survey) -> String {
 
 /// The headers for those, and for the names that the text includes a header of ours for.
 pub(super) fn headers(survey: &Survey) -> Vec<Header> {
-    let header = |name| {
-        let from = borrowed_from(name)?;
-        // These have overloads for our own `pair` and `array` too.
-        let overloads = match from {
-            "tuple" => "using ::cuda::std::get;",
-            _ => "",
-        };
-        let text = format!(
-            "#pragma once\n#include <cuda/std/{from}>\n\
-             namespace std {{ using ::cuda::std::{name}; {overloads} }}\n"
-        );
-        Some(Header::new(borrowing_header(name), text))
-    };
+    let header = |name| Some(Header::new(borrowing_header(name), declaration(name)?));
     let all = &names(survey, "::") | &names(survey, "/");
     all.into_iter()
         .filter_map(header)
         .chain(thrust_complex(survey))
         .collect()
+}
+
+fn declaration(name: &str) -> Option<String> {
+    if listed(
+        "floating_point integral signed_integral unsigned_integral",
+        name,
+    ) {
+        return Some(format!(
+            "#pragma once\n#if __cplusplus >= 202002L\n{NUMBER_CONCEPTS}\
+             namespace std {{ using ::__cuda_inline::__concepts::{name}; }}\n#endif\n"
+        ));
+    }
+    let from = borrowed_from(name)?;
+    let more = match (from, name) {
+        (_, "apply") => [TUPLE, APPLY].concat(),
+        ("tuple", _) => TUPLE.to_owned(),
+        _ => String::new(),
+    };
+    Some(format!(
+        "#pragma once\n#include <cuda/std/{from}>\n\
+         namespace std {{ using ::cuda::std::{name}; }}\n{more}"
+    ))
 }
 
 /// Thrust's own header, with the host's headers that it asks for as empty ones. A text that includes

@@ -57,7 +57,12 @@ pub(crate) fn headers(abi: Abi) -> impl Iterator<Item = Header> {
     FILES.iter().map(move |&(name, text)| {
         let mut text = text.to_owned();
         let macros = library::of_header(name, abi).into_iter();
-        text.extend(macros.map(|it| format!("#define {}\n", it.text)));
+        // nvcc has read these before the text, so including one changes none of the text's macros.
+        let is_read = library::UNASKED.contains(&name);
+        text.extend(macros.map(|it| match is_read {
+            true => format!("#ifndef {}\n#define {}\n#endif\n", it.name(), it.text),
+            false => format!("#define {}\n", it.text),
+        }));
         if name == "stdint.h" {
             text.extend(integers::sized(abi).map(|(middle, integer)| {
                 let keywords = integer.keywords;

@@ -1,5 +1,7 @@
 //! Sparing a file's other kernels when some need what NVRTC lacks.
 
+use std::collections::HashMap;
+
 use cuda_inline_compiler::block::dropped_notes;
 use cuda_inline_compiler::{Arch, Cause, Diagnostic, Error, Goal, Request};
 use cuda_inline_model::block::{Block, Entry};
@@ -77,7 +79,7 @@ impl Compiler<'_> {
             Cause::NotInStd => true,
             Cause::UnknownName(Some(name)) => self.is_left_out(name),
             Cause::UnknownName(None) => has_host_headers,
-            _ => self.line_of(error).is_some_and(has_gnu_syntax),
+            _ => self.is_about_std(error) || self.line_of(error).is_some_and(|it| self.is_gnu(it)),
         };
         let message = [error.message.clone()].into_iter().chain(notes.clone());
         (is_gap || !notes.is_empty()).then(|| Vec::from_iter(message).join("; "))
@@ -92,6 +94,41 @@ impl Compiler<'_> {
             || (is_librarys && !self.source.unit.skipped_includes.is_empty())
     }
 
+    /// Whether it is at or about something of `std`, of which we have only a part.
+    fn is_about_std(&self, error: &Diagnostic) -> bool {
+        let mut texts = [Some(&*error.message), self.line_of(error)]
+            .into_iter()
+            .flatten();
+        texts.any(|it| it.contains("std::"))
+    }
+
+    /// Whether the line has GCC's syntax, or uses a macro that leads to some.
+    fn is_gnu(&self, line: &str) -> bool {
+        let files = self.source.unit.files.iter();
+        let texts =
+            Vec::from_iter(files.map(|it| it.text.replace("\\\r\n", "").replace("\\\n", "")));
+        let mut macros = HashMap::<_, Vec<_>>::new();
+        for (name, text) in texts
+            .iter()
+            .flat_map(|it| it.lines())
+            .filter_map(definition)
+        {
+            macros.entry(name).or_default().push(text);
+        }
+        let mut pending = vec![line];
+        while let Some(text) = pending.pop() {
+            if has_gnu_syntax(text) {
+                return true;
+            }
+            pending.extend(
+                text.split(ends_word)
+                    .filter_map(|it| macros.remove(it))
+                    .flatten(),
+            );
+        }
+        false
+    }
+
     fn line_of(&self, error: &Diagnostic) -> Option<&str> {
         let mut files = self.source.unit.files.iter();
         let file = files.find(|it| Some(&it.name) == error.file.as_ref())?;
@@ -101,11 +138,24 @@ impl Compiler<'_> {
     }
 }
 
+/// The name and the rest of a `#define`.
+fn definition(line: &str) -> Option<(&str, &str)> {
+    let directive = line.trim_start().strip_prefix('#')?.trim_start();
+    let rest = directive.strip_prefix("define")?.trim_start();
+    Some(rest.split_at(rest.find(ends_word)?))
+}
+
+fn ends_word(letter: char) -> bool {
+    !letter.is_alphanumeric() && letter != '_'
+}
+
 /// Whether it has `({`, `?:`, a range of cases, a designator, or an array of no length.
 fn has_gnu_syntax(line: &str) -> bool {
     let dense = line.replace([' ', '\t'], "");
     let has = |parts: &[&str]| parts.iter().any(|it| dense.contains(it));
     has(&["=({", "(({", "return({", "?:", "{."])
+        || dense.starts_with("({")
+        || has(&[")({"])
         || (has(&["[];", "[0];"]) && !has(&["=", "return"]))
         || (has(&["case"]) && has(&["..."]))
 }

@@ -86,6 +86,25 @@ impl Source {
                 let Location { span, snippet } = self.locate_position(error.position);
                 report.error(span, format!("{}{snippet}", error.message));
             }
+            self.warn_of_guesses(report);
+        }
+    }
+
+    /// Names each kernel that nvcc may build and that has no function here.
+    fn warn_of_guesses(&self, report: &mut Report) {
+        let is_read = |name: &str| {
+            self.unit
+                .kernels
+                .iter()
+                .any(|it| it.name.identifier == name)
+        };
+        let guessed = self.unit.files.iter().flat_map(|it| &it.guessed_away);
+        for (name, position) in guessed.filter(|it| !is_read(&it.0)) {
+            let message = format!(
+                "`{name}` has no Rust function, as it depends on a header or a macro that only some \
+                 toolkits have; put the condition inside its body, or test `CUDART_VERSION`"
+            );
+            report.warning(self.locate_position(*position).span, message);
         }
     }
 

@@ -21,7 +21,7 @@ const HEADERS: [&str; 9] = [
 ];
 
 /// Those of them that nvcc includes before the first line of any file.
-const UNASKED: [&str; 4] = ["limits.h", "math.h", "stdio.h", "stdlib.h"];
+pub const UNASKED: [&str; 4] = ["limits.h", "math.h", "stdio.h", "stdlib.h"];
 
 /// The properties of `float` and of `double`.
 #[rustfmt::skip]

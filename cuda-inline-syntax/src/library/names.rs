@@ -10,7 +10,7 @@ const TYPE_TRAITS: &str = "integral_constant bool_constant true_type false_type 
     remove_const remove_volatile remove_reference remove_pointer remove_cvref remove_extent \
     add_const add_volatile add_cv add_lvalue_reference add_rvalue_reference \
     remove_all_extents rank extent type_identity invoke_result add_pointer alignment_of \
-    conjunction disjunction negation has_virtual_destructor";
+    aligned_storage conjunction disjunction negation has_virtual_destructor";
 
 /// The traits that start with `is_`.
 const TYPE_TESTS: &str = "abstract aggregate arithmetic array assignable base_of class compound \

@@ -1,6 +1,7 @@
 //! `#if` expressions, and the targets on which they hold.
 
 use cuda_inline_model::has_prefix;
+use cuda_inline_model::headers::is_runtime_macro;
 
 use super::Preprocessor;
 use crate::Scalar;
@@ -15,7 +16,7 @@ use crate::value::{Outcome, Value};
 use super::expand::MacroState;
 
 /// The starts of the macros that a toolkit header may define without our knowing.
-const TOOLKIT_PREFIXES: &str = "_ CUDA CUB_ CCCL CURAND CU_ NV THRUST LIBCU";
+const TOOLKIT_PREFIXES: &str = "_ cuda CUDA CUB_ CCCL CURAND CU_ NV THRUST LIBCU";
 
 /// A condition that the target decided.
 #[derive(Debug)]
@@ -39,8 +40,19 @@ impl Preprocessor<'_> {
         let mut included = self.device_headers.iter();
         let is_defined = is_defined
             || headers::is_builtin_macro(text)
+            || (is_runtime_macro(text) && !self.findings.fixed.contains_key(&name.symbol))
             || included.any(|header| cuda_inline_model::headers::defines(header, text));
         vec![Token::truth(is_defined)]
+    }
+
+    /// Whether it is named like a macro of the runtime's, and only the compiler knows if it is one.
+    pub(super) fn may_be_runtime_macro(&self, name: Token) -> bool {
+        let text = self.sources.symbols.text(name.symbol);
+        let rest = text.strip_prefix("cuda");
+        rest.is_some_and(|it| it.starts_with(char::is_uppercase))
+            && !is_runtime_macro(text)
+            && !self.findings.is_ever_set.has(name.symbol)
+            && !self.dialect.decides(text)
     }
 
     /// Whether the branch that a directive of this name opens is taken.

@@ -77,8 +77,13 @@ impl Preprocessor<'_> {
         let is_taken =
             is_open && self.with_library_macros(|this| this.holds(name, operands, has_effects));
         let is_settled = is_open && name != sym::ELSE && self.is_settled(operands, forks);
+        let is_guessed = is_open && operands.iter().any(|&it| self.may_be_runtime_macro(it));
         let cursor = &mut self.cursors[top];
         let directives = &mut self.sources.files[cursor.file].directives;
+        directives[index].is_guessed |= is_guessed;
+        if directives[index].is_guessed && is_open {
+            guess_the_rest(directives, index);
+        }
         cursor.conditionals[last].1 |= is_taken;
         directives[index].was_taken |= is_taken;
         if is_settled && !directives[index].is_guessed {
@@ -240,6 +245,18 @@ impl Preprocessor<'_> {
             }
             _ => {}
         }
+    }
+}
+
+/// Marks the branches after the one at `index`, which a wrong guess would lead to.
+fn guess_the_rest(directives: &mut [Directive], index: usize) {
+    let mut later = directives[index].branch_end;
+    while let Some(branch) = directives
+        .get_mut(later)
+        .filter(|it| it.opens_branch() && !it.is_guessed)
+    {
+        branch.is_guessed = true;
+        later = branch.branch_end;
     }
 }
 

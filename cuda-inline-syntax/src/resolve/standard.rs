@@ -69,7 +69,7 @@ impl<'a> Resolver<'a> {
             "::{outer}::array<{}, {length}>",
             self.spell_qualified(element)
         );
-        let reason = "`std::array` is not supported; use a built-in array";
+        let reason = "it is a `std::array`; use a built-in array";
         let ty = Type::unknown(spelling, reason);
         super::check_size(&ty)?;
         if let Ok(placement) = self.placement(&Type::array(element.0.clone(), length.max(1))) {

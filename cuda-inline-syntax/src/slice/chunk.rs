@@ -2,13 +2,19 @@
 
 use std::collections::HashMap;
 
+use cuda_inline_model::Abi;
+use cuda_inline_model::std_names::host_class;
+
 use super::edit::{Edited, removable};
 use super::graph::Graph;
 use super::group::Group;
 use super::keep::Kept;
 use super::node::Nodes;
+use crate::library::names::is_in_std;
+use crate::model::{Entity, FieldDeclaration, Typed};
 use crate::parse::ItemKind;
 use crate::source::Sources;
+use crate::symbol::sym;
 use crate::{Chunk, Extent};
 
 impl Group {
@@ -30,11 +36,36 @@ impl Group {
                 {
                     has_code = true
                 }
+                ItemKind::Record if cannot_compile(nodes, node) => has_code = true,
                 _ => return false,
             }
         }
         has_code && depth == 0
     }
+}
+
+/// Whether it is a plain struct of an included file with a field of a class that `std` lacks here.
+/// It must not reach the kernels that do without it.
+fn cannot_compile(nodes: &Nodes, node: usize) -> bool {
+    let (model, item) = (nodes.model, nodes.item(node));
+    let is_lacking = |name| !is_in_std(name) && host_class(name, Abi::NATIVE).is_none();
+    let holds_lacking = |field: &FieldDeclaration| {
+        let Typed {
+            specifiers,
+            declarator,
+        } = field.typed;
+        model.stream.symbol(specifiers.start) == sym::STD
+            && is_lacking(model.text(specifiers.start + 2))
+            && model.stream.token(declarator.start).is_name()
+    };
+    let Some(&(Entity::Record(record), _)) = model.defined_at.get(&item.span.start) else {
+        return false;
+    };
+    let mut fields = model.records[record]
+        .definition
+        .iter()
+        .flat_map(|it| &it.fields);
+    nodes.list[node].file != 0 && item.members.is_empty() && fields.any(holds_lacking)
 }
 
 /// Makes a chunk of each group, and says which chunk each node is in.

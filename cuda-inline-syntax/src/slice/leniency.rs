@@ -6,7 +6,8 @@ use std::iter;
 use super::node::Nodes;
 use super::stand_in::Replacement;
 use crate::library::types;
-use crate::model::{Definition, Naming, ScopeId};
+use crate::limits::MAX_SCOPE_DEPTH;
+use crate::model::{Definition, Entity, Model, Naming, ScopeId};
 use crate::parse::{Data, Function, ItemKind};
 use crate::symbol::{Symbol, sym};
 use crate::token::{Span, print};
@@ -95,21 +96,37 @@ fn is_folded(nodes: &Nodes, data: &Data, foldable: &BTreeSet<usize>) -> bool {
         }
         declarations => declarations.iter().all(is_constant),
     };
+    let is_settled = |at: usize| match nodes.members.all(stream.symbol(at)) {
+        members @ [_, ..] if stream.symbol(at - 1) == sym::SCOPE => {
+            members.iter().all(|&it| is_constant_member(nodes, it))
+                && nodes.named.all(stream.symbol(at)).iter().all(is_constant)
+        }
+        _ => stream.symbol(at + 1) == sym::SCOPE || is_known(stream.symbol(at)),
+    };
     data.declarators.iter().all(|declarator| {
         let Span { start, end } = declarator.initializer;
         let mut names = (start..end).filter(|&at| stream.token(at).is_name());
-        start < end
-            && names.all(|at| stream.symbol(at + 1) == sym::SCOPE || is_known(stream.symbol(at)))
+        start < end && names.all(is_settled)
     })
+}
+
+/// Whether it is a type, or a static member whose value the class must give as a constant.
+fn is_constant_member(nodes: &Nodes, node: usize) -> bool {
+    let (item, stream) = (nodes.item(node), &nodes.model.stream);
+    let has = |words: &[Symbol]| stream.find(item.span, words).is_some();
+    let is_constant = has(&[sym::CONSTEXPR]) || (has(&[sym::CONST]) && !has(&[sym::INLINE]));
+    matches!(item.kind, ItemKind::Alias | ItemKind::Record)
+        || (item.function().is_none() && has(&[sym::STATIC]) && has(&[sym::ASSIGN]) && is_constant)
 }
 
 /// In `int size = size`, g++ finds what the parameter hides.
 fn shadowed_defaults<'a>(nodes: &'a Nodes) -> impl Iterator<Item = (usize, Replacement)> + 'a {
     (0..nodes.list.len()).flat_map(move |node| {
         let item = nodes.item(node);
-        let uses = item.function().map(|it| own_names_in_defaults(nodes, it));
+        let function = item.function().filter(|_| !item.is_out_of_line);
+        let uses = function.map(|it| own_names_in_defaults(nodes, it));
         uses.into_iter().flatten().filter_map(move |at| {
-            let scope = declaring_scope(nodes, item.scope, nodes.model.stream.symbol(at))?;
+            let scope = declaring_scope(nodes.model, item.scope, at)?;
             Some((node, Replacement::before(at, scope)))
         })
     })
@@ -135,12 +152,11 @@ fn own_names_in_defaults(nodes: &Nodes, function: &Function) -> Vec<usize> {
     found
 }
 
-/// What qualifies `name` so that it means what it does in `scope`.
-fn declaring_scope(nodes: &Nodes, scope: ScopeId, name: Symbol) -> Option<String> {
-    let model = nodes.model;
-    let mut around = iter::successors(Some(scope), |&it| model.scopes[it].parent);
-    let found =
-        &model.scopes[around.find(|&it| model.entries_in(it, name, usize::MAX).is_some())?];
+/// What qualifies the name at `at` so that it means what it does in `scope`, if that is certain.
+fn declaring_scope(model: &Model, scope: ScopeId, at: usize) -> Option<String> {
+    let mut answers = around(model, scope).map(|it| (it, declares(model, it, at)));
+    let (found, answer) = answers.find(|it| it.1 != Some(false))?;
+    let found = answer.map(|_| &model.scopes[found])?;
     match found.record.map(|it| model.records[it].naming) {
         Some(Naming::Own(at)) => Some(format!("{}::", model.text(at))),
         Some(_) => None,
@@ -150,6 +166,55 @@ fn declaring_scope(nodes: &Nodes, scope: ScopeId, name: Symbol) -> Option<String
                 .iter()
                 .fold("::".to_owned(), |path, it| path + it + "::"),
         ),
+    }
+}
+
+fn around(model: &Model, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+    iter::successors(Some(scope), |&it| model.scopes[it].parent)
+}
+
+/// Whether a lookup of the name at `at` ends in `scope`. `None` if a base that we cannot see into
+/// may have it.
+fn declares(model: &Model, scope: ScopeId, at: usize) -> Option<bool> {
+    let name = model.stream.symbol(at);
+    if model.scopes[scope].record.is_none() {
+        return Some(model.entries_in(scope, name, at).is_some());
+    }
+    // C++ does not look into a base that depends on a template parameter.
+    let parameters = around(model, scope).flat_map(|it| &model.scopes[it].template_parameters);
+    let parameters = Vec::from_iter(parameters.copied());
+    let is_searched =
+        |owner, base| owner != scope || model.stream.find(base, &parameters).is_none();
+    let mut classes = vec![scope];
+    let mut is_sure = true;
+    for next in 0..MAX_SCOPE_DEPTH {
+        let Some(&class) = classes.get(next) else {
+            return is_sure.then_some(false);
+        };
+        if !model.declared_in(class, name).is_empty() {
+            return Some(true);
+        }
+        let bases = model.scopes[class].bases.iter();
+        for &base in bases.filter(|&&it| is_searched(class, it)) {
+            let body = base_body(model, class, base);
+            is_sure &= body.is_some();
+            classes.extend(body);
+        }
+    }
+    None
+}
+
+/// The scope of a base of `class`, where its name alone decides that.
+fn base_body(model: &Model, class: ScopeId, base: Span) -> Option<ScopeId> {
+    let parameters = &model.scopes[class].template_parameters;
+    if parameters.contains(&model.stream.symbol(base.start)) {
+        return None;
+    }
+    match model.find_path(model.outside(class), base)? {
+        entity @ Entity::Record(it) if model.records[*it].specialisations.is_empty() => {
+            model.scope_of(entity)
+        }
+        _ => None,
     }
 }
 

@@ -52,6 +52,8 @@ pub struct Slices {
     pub frozen_macros: BTreeMap<Symbol, Offset>,
     /// The macro calls that had to be cut and cannot be, each with the macro that prevents it.
     pub uncuttable: Vec<(Offset, Symbol)>,
+    /// The calls that must be written out, in a file that is included twice with different results.
+    pub shifting_calls: Vec<Offset>,
     pub graph: Graph,
     pub kept: Kept,
     /// By node.
@@ -124,12 +126,14 @@ pub fn slice(
         implied_headers: needs::headers(&nodes, &graph, &kept, &evidence.words, findings),
         variable_names: state::variable_names(&nodes, &kept, unread),
     };
+    let guessed = unread::guessed_kernels(&branches, &model.symbols, sources);
     Slices {
-        files: files(sources, edited),
+        files: files(sources, edited, &guessed),
         slicing,
         host_extents: changes.host_extents(sources),
         frozen_macros: frozen::frozen_macros(&removal.calls, &model.stream, sources, findings),
         uncuttable: removal.unprintable(sources),
+        shifting_calls: removal.shifting(&findings.opaque_calls),
         chunk_of,
         host_libraries: needs::host_libraries(&nodes),
         reaches_mutable_state: state::mutable_variables(&nodes, &graph, &kept),
@@ -155,13 +159,14 @@ fn remove<'a>(nodes: &Nodes<'a>, changes: &Changes, readings: &[Reading]) -> Rem
     removal
 }
 
-fn files(sources: &Sources, edited: Vec<Edited>) -> Vec<File> {
+fn files(sources: &Sources, edited: Vec<Edited>, guessed: &[(String, Position)]) -> Vec<File> {
     let files = sources.files.iter().zip(edited).enumerate();
     let file = |(index, (source, edited)): (usize, (&SourceFile, Edited))| File {
         path: source.path.clone(),
         name: edit::file_name(sources, index),
         original: source.text.clone(),
         text: edited.text,
+        guessed_away: Vec::from_iter(guessed.iter().filter(|it| it.1.file == index).cloned()),
     };
     files.map(file).collect()
 }

@@ -3,7 +3,7 @@
 //! Most are made in place. One that starts or ends inside a macro call cannot be, so the call is
 //! replaced by what is left of its expansion.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use super::edit::Edits;
@@ -54,7 +54,7 @@ impl<'a> Removal<'a> {
     /// Makes the changes of one reading. They are in order, and do not overlap.
     pub fn change(&mut self, reading: usize, changes: &[Replacement]) {
         let stream = &self.model.stream;
-        let calls = split_calls(stream, changes);
+        let calls = split_calls(self.model, changes);
         for &call in &calls {
             self.expand(reading, call, changes);
         }
@@ -137,6 +137,14 @@ impl<'a> Removal<'a> {
         self.calls.iter().filter_map(in_call).collect()
     }
 
+    /// Those of `among` that one reading passes twice with different results, which no one text gives.
+    pub fn shifting(&self, among: &BTreeSet<Offset>) -> Vec<Offset> {
+        let differ = |pair: &[(usize, String)]| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1;
+        let shifts = |call: &Expanded| call.texts.windows(2).any(differ);
+        let sites = among.iter().copied();
+        Vec::from_iter(sites.filter(|at| self.calls.get(at).is_some_and(shifts)))
+    }
+
     /// Puts each call's text in its place. Where targets expand a call differently, that is a macro
     /// of ours, and this gives the directives that define those.
     pub fn place_calls(&mut self, readings: &[Reading]) -> String {
@@ -166,13 +174,21 @@ impl<'a> Removal<'a> {
 }
 
 /// The expansions of the macro calls that a change starts or ends inside of, in order.
-fn split_calls(stream: &Stream, changes: &[Replacement]) -> Vec<Span> {
+///
+/// A token that is replaced by itself is a call's too, even if it is all of the expansion.
+fn split_calls(model: &Model, changes: &[Replacement]) -> Vec<Span> {
+    let stream = &model.stream;
+    let parts = |change: &Replacement| {
+        let span = change.span;
+        let edge = |at| is_within_call(stream, at).then(|| Span::new(at, at));
+        let is_itself = span.end == span.start + 1 && change.text == model.text(span.start);
+        [is_itself.then_some(span), edge(span.start), edge(span.end)]
+    };
     let mut calls: Vec<Span> = Vec::new();
-    for edge in changes.iter().flat_map(|it| [it.span.start, it.span.end]) {
-        if !is_within_call(stream, edge) || calls.last().is_some_and(|last| last.end > edge) {
+    for mut call in changes.iter().flat_map(parts).flatten() {
+        if calls.last().is_some_and(|last| last.end > call.start) {
             continue;
         }
-        let mut call = Span::new(edge, edge);
         while is_within_call(stream, call.start) {
             call.start -= 1;
         }

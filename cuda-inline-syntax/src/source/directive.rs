@@ -22,7 +22,8 @@ pub struct Directive {
     pub was_taken: bool,
     /// For one that opens a branch, whether no target and no `define` can take it.
     pub is_ruled_out: bool,
-    /// Whether it asks for a header that one toolkit has and another lacks, which we take to be there.
+    /// Whether it, or a branch before it, asks for a header or a macro that one toolkit has and
+    /// another lacks. We take the header to be there, and the macro not.
     pub is_guessed: bool,
     /// For an `#include`, what it names, once that is known.
     pub header: Option<Header>,
@@ -73,6 +74,10 @@ pub fn link(
     let mut open: Vec<(Vec<usize>, usize)> = Vec::new();
     let mut effects = 0;
     for (index, &(span, end)) in lines.iter().enumerate() {
+        // What follows `__COUNTER__` depends on whether it was passed.
+        let code = directives.last().map_or(0, |it| it.tokens.end)..span.start;
+        let counts = !open.is_empty() && tokens[code].iter().any(|it| it.symbol == sym::COUNTER);
+        effects += usize::from(counts);
         let start = tokens[span.start].start;
         let word = tokens[span.start..span.end].get(1);
         let mut name = word.map_or(sym::END, |token| token.symbol);

@@ -1,6 +1,15 @@
 // GCC's built-in functions of integers. Like those they work in a constant, where the device's own
 // instructions cannot be used. Each is one expression, for the sake of C++11.
 #pragma once
+// The member is the last argument, and those before it are the parts of a type.
+#define __CUDA_INLINE_OFFSET(...) __CUDA_INLINE_OFFSET_PICK(__VA_ARGS__, 6, 5, 4, 3, 2, 1, )(__VA_ARGS__)
+#define __CUDA_INLINE_OFFSET_PICK(a, b, c, d, e, f, n, ...) __CUDA_INLINE_OFFSET_##n
+#define __CUDA_INLINE_OFFSET_OF(member, ...) ((size_t)__INTADDR__(&((__VA_ARGS__*)0)->member))
+#define __CUDA_INLINE_OFFSET_2(a, member) __CUDA_INLINE_OFFSET_OF(member, a)
+#define __CUDA_INLINE_OFFSET_3(a, b, member) __CUDA_INLINE_OFFSET_OF(member, a, b)
+#define __CUDA_INLINE_OFFSET_4(a, b, c, member) __CUDA_INLINE_OFFSET_OF(member, a, b, c)
+#define __CUDA_INLINE_OFFSET_5(a, b, c, d, member) __CUDA_INLINE_OFFSET_OF(member, a, b, c, d)
+#define __CUDA_INLINE_OFFSET_6(a, b, c, d, e, member) __CUDA_INLINE_OFFSET_OF(member, a, b, c, d, e)
 namespace __cuda_inline {
 __device__ constexpr int __width(unsigned long long __x) { return __x ? 1 + __width(__x >> 1) : 0; }
 __device__ constexpr int __ones(unsigned long long __x) { return __x ? 1 + __ones(__x & (__x - 1)) : 0; }

@@ -18,7 +18,10 @@ impl Writer<'_> {
         let mut changes: Vec<_> = defaults.filter_map(|it| self.set_aside(it)).collect();
         changes.extend(own_spans(item).into_iter().flat_map(|it| self.compared(it)));
         let error_paths = self.nodes.list[self.node].error_paths.iter();
-        changes.extend(error_paths.map(|&it| Replacement::new(it, HOST_VALUE)));
+        changes.extend(error_paths.map(|&it| match stream.symbol(it.start) {
+            sym::THROW => Replacement::new(it, "::__cuda_inline::__throw()"),
+            _ => Replacement::new(it, HOST_VALUE),
+        }));
         changes.extend(self.host_fields());
         changes.sort_by_key(|change| change.span.start);
         changes.dedup_by(|inner, outer| inner.span.start < outer.span.end);

@@ -12,6 +12,8 @@ template <unsigned> struct __absent_callable {
 };
 struct __any_value { template <class __T> operator __T() const; };
 __any_value __host_value();
+struct __thrown { template <class __T> operator __T() const { __builtin_unreachable(); } };
+inline __thrown __throw() { __trap(); return {}; }
 // A field or a base of the host's library, with its layout and its kinds of copying.
 template <int __Words, bool __Copyable> struct __host_class {
     __host_class() noexcept;

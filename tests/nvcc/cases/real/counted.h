@@ -1,0 +1,1 @@
+__device__ int NAME() { return __COUNTER__; }
