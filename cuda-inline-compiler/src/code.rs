@@ -26,6 +26,10 @@ impl Code {
         Code(code)
     }
 
+    pub(crate) fn text(&self) -> &str {
+        &self.0
+    }
+
     /// Whether it launches a kernel: `<<<`, or `<< <` as some formatters write it.
     pub fn launches_kernel(&self) -> bool {
         self.0.match_indices("<<").any(|(at, _)| {

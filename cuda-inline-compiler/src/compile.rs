@@ -306,8 +306,7 @@ impl<'a> Job<'a> {
         match status {
             Status::Compiled => Ok(()),
             Status::BadOption => Err(Error::Invalid(format!(
-                "NVRTC {} refuses a flag: {}",
-                self.toolkit.version(),
+                "NVRTC refuses a flag: {}",
                 log.replace("nvrtc: error: ", "").trim()
             ))),
             Status::Failed(name) => {

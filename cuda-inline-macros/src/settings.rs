@@ -1,11 +1,11 @@
 //! The `#![…]` attributes at the top of a block, which `#[kernel(…)]` takes as arguments.
 
 use cuda_inline_compiler::Arch;
-use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
-use syn::{Error, Ident, LitStr, Result, Token, Type, Visibility};
+use syn::{Error, Ident, Lit, LitStr, Result, Token, Type, Visibility};
 
 use crate::alternatives::{self, Variant};
 use crate::names::is_word;
@@ -139,6 +139,34 @@ pub fn string(input: ParseStream) -> Result<LitStr> {
     input.parse()
 }
 
+/// A string, or a `concat!` of literals and `stringify!`s, with which a `macro_rules!` can make one.
+fn concatenation(input: ParseStream) -> Result<LitStr> {
+    fn piece(input: ParseStream) -> Result<String> {
+        if !input.peek2(Token![!]) {
+            return Ok(match input.parse()? {
+                Lit::Str(text) => text.value(),
+                Lit::Int(number) => number.base10_digits().to_owned(),
+                Lit::Bool(truth) => truth.value.to_string(),
+                other => return Err(Error::new(other.span(), "expected a string or an integer")),
+            });
+        }
+        let (name, _): (Ident, Token![!]) = (input.parse()?, input.parse()?);
+        match &*name.to_string() {
+            "concat" => Ok(list(input, piece)?.concat()),
+            "stringify" => Ok(input.parse::<Group>()?.stream().to_string()),
+            _ => Err(Error::new(
+                name.span(),
+                "expected `concat!` or `stringify!`",
+            )),
+        }
+    }
+    let span = input.span();
+    match input.peek2(Token![!]) {
+        true => Ok(LitStr::new(&piece(input)?, span)),
+        false => string(input),
+    }
+}
+
 fn flag(input: ParseStream) -> Result<LitStr> {
     let flag = string(input)?;
     let text = flag.value();
@@ -169,7 +197,7 @@ fn instances(input: ParseStream) -> Result<Vec<InstanceSetting>> {
         input.parse::<Token![=]>()?;
     }
     let message = "an instance is C++ in a string, such as `\"sum<float>\"`";
-    let text = string(input).map_err(|error| Error::new(error.span(), message))?;
+    let text = concatenation(input).map_err(|error| Error::new(error.span(), message))?;
     let texts = alternatives::instances(&text)?;
     if is_named && texts.len() > 1 {
         return Err(Error::new(

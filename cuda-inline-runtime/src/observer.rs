@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use cudarc::driver::CudaStream;
 
 use crate::argument::{Held, Lowered, Passed};
+use crate::base::held_back::IS_HELD_BACK;
 use crate::buffer::AnyBuffer;
 use crate::{Kernel, Result};
 
@@ -79,6 +80,7 @@ pub(crate) fn during<T>(observer: &mut dyn Observer, work: impl FnOnce() -> T) -
         fn drop(&mut self) {
             OBSERVERS.with_borrow_mut(Vec::pop);
             COUNT.fetch_sub(1, Ordering::Relaxed);
+            tell_lower_layers();
         }
     }
     // SAFETY: this only forgets a lifetime, and `Leave` takes the pointer back within that.
@@ -86,7 +88,12 @@ pub(crate) fn during<T>(observer: &mut dyn Observer, work: impl FnOnce() -> T) -
     OBSERVERS.with_borrow_mut(|all| all.push(observer));
     COUNT.fetch_add(1, Ordering::Relaxed);
     let _leave = Leave;
+    tell_lower_layers();
     work()
+}
+
+fn tell_lower_layers() {
+    IS_HELD_BACK.set(next_verdict() == Verdict::Skip);
 }
 
 /// `false` if this thread has no observer, and mostly if no other has either.
@@ -109,7 +116,9 @@ fn ask(mut question: impl FnMut(&mut dyn Observer) -> Result<Verdict>) -> Result
 
 #[cold]
 pub(crate) fn skips(launch: &Seen<'_>) -> Result<bool> {
-    Ok(ask(|observer| observer.see(launch))? == Verdict::Skip)
+    let verdict = ask(|observer| observer.see(launch));
+    tell_lower_layers();
+    Ok(verdict? == Verdict::Skip)
 }
 
 /// What will become of this thread's next launch.

@@ -24,4 +24,6 @@ pub struct Input {
     pub types: Vec<String>,
     /// Expressions that will be compiled after the text, so that what they name must be kept.
     pub mentions: Vec<String>,
+    /// Whether it is linked with other units, which may use its explicit instantiations.
+    pub is_linked: bool,
 }

@@ -65,6 +65,13 @@ impl fmt::Debug for Knowledge {
 }
 
 impl Unit {
+    /// The identifiers of its text once macros are expanded, each as often as it occurs.
+    pub fn expanded_names(&self) -> impl Iterator<Item = &str> {
+        let model = &self.knowledge.model;
+        let names = model.stream.tokens.iter().filter(|it| it.is_name());
+        names.map(|it| model.symbols.text(it.symbol))
+    }
+
     /// A type of this unit as a C++ type-id that means the same in any scope, such as
     /// `::ns::Foo<float, 4> const*`.
     ///

@@ -130,3 +130,25 @@ fn a_linked_function_rounds_apart_and_sees_a_define() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn instantiations_pasted_names_and_calls_back_are_linked() -> Result<()> {
+    cuda! {
+        #![link("../host/files/linked/generic.cu")]
+        #include "../host/files/linked/generic.cuh"
+        __device__ int TWICE(int)(int x);
+        __device__ int callback(int x) { return 10 * x; }
+        __global__ void use_all(int* x) {
+            Sum<int> sum{1};
+            sum.add(4);
+            int values[] = {square(3), int(square(3.f)), sum.total, TWICE(int)(4), call_back(3)};
+            for (int value : values) *x++ = value;
+        }
+    }
+    let _turn = turn();
+    let stream = stream();
+    let mut x = stream.alloc_zeros::<i32>(5)?;
+    unsafe { use_all().launch(Grid::new(1, 1), (&mut x,)) }?;
+    assert_eq!(stream.clone_dtoh(&x)?, [9, -3, 5, 8, 31]);
+    Ok(())
+}

@@ -27,6 +27,7 @@ mod random_programs;
 mod readers;
 mod slices;
 mod tuning;
+mod tuning_odd_work;
 mod tuning_process;
 mod variables;
 

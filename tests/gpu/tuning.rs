@@ -56,7 +56,7 @@ fn sum_into(x: &[i32], sum: &mut [i32]) {
 }
 
 /// One whose name no earlier run of these tests has stored a result under.
-fn tuner<C: Clone + Debug, K: Hash + Eq + Debug + Clone>(
+pub fn tuner<C: Clone + Debug, K: Hash + Eq + Debug + Clone>(
     candidates: impl IntoIterator<Item = C>,
 ) -> Tuner<C, K> {
     Tuner::new(format!("test {:?}", SystemTime::now()), candidates)
@@ -64,7 +64,7 @@ fn tuner<C: Clone + Debug, K: Hash + Eq + Debug + Clone>(
 
 /// Asserts that just these candidates were dropped, each with these words in its reason.
 #[track_caller]
-fn assert_dropped<C: Debug + PartialEq>(trials: &[Trial<C>], expected: &[(C, &str)]) {
+pub fn assert_dropped<C: Debug + PartialEq>(trials: &[Trial<C>], expected: &[(C, &str)]) {
     let dropped = Vec::from_iter(trials.iter().filter(|it| it.dropped.is_some()));
     let agrees = |(trial, (candidate, words)): (&&Trial<C>, &(C, &str))| {
         trial.candidate == *candidate && trial.to_string().contains(words)
@@ -112,7 +112,10 @@ fn a_wrong_or_broken_candidate_is_dropped_and_the_work_is_done_once() -> Result<
         assert_eq!(trials[1].timing.is_some(), !is_virtual());
 
         let mut calls = Vec::new();
-        tuner.run(&stream, 5, |&way| Ok(calls.push(way)))?;
+        tuner.run(&stream, 5, |&way| {
+            calls.push(way);
+            Ok(())
+        })?;
         assert_eq!(calls, [winner]);
         assert!(tuner.trials(&stream, 6).is_empty());
     }

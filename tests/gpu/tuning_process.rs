@@ -21,6 +21,8 @@ cuda! {
 mod before {
     cuda_inline::cuda! {
         #![nvrtc("-DPAUSES=0")]
+        #![instance("idle<{1, 2}>")]
+        template <int N> __global__ void idle() {}
         __global__ void step(int* x) {
             for (int turn = 0; turn < PAUSES; turn++) __nanosleep(20000);
             *x += 1;
@@ -44,6 +46,9 @@ fn tune_and_tell() -> Result<()> {
     let (kernels, key, mut calls) = (variable("KERNELS"), variable("KEY"), 0);
     let mut x = stream.clone_htod(&[0])?;
     let tuner = Tuner::new("step", [-1, 8, 1, 4]);
+    if !variable("EMPTY_CALL").is_empty() {
+        tuner.run(&stream, key.clone(), |_| Ok(()))?;
+    }
     let launch = |&pauses: &i32| unsafe {
         calls += 1;
         let (grid, arguments) = (cuda_inline::Grid::new(1, pauses.signum()), (&mut x,));
@@ -58,6 +63,11 @@ fn tune_and_tell() -> Result<()> {
             _ => before::step()
                 .define("PAUSES", pauses)
                 .launch(grid, arguments),
+        }?;
+        match &*kernels {
+            "then one" => before::idle::<1>().launch(one().on(&stream), ()),
+            "then another" => before::idle::<2>().launch(one().on(&stream), ()),
+            _ => Ok(()),
         }
     };
     let run = || tuner.run(&stream, key.clone(), launch);
@@ -161,6 +171,25 @@ fn another_key_or_source_is_tuned_anew() {
     ] {
         assert_has(&machine.run(&[change]), " 4 trials");
     }
+}
+
+#[test]
+fn another_instance_after_the_first_kernel_is_tuned_anew() {
+    let _turn = turn();
+    let machine = Machine::new();
+    machine.tune(&[("KERNELS", "then one")]);
+    assert_has(&machine.run(&[("KERNELS", "then one")]), " 0 trials");
+    assert_has(&machine.run(&[("KERNELS", "then another")]), " 4 trials");
+}
+
+#[test]
+fn a_call_that_launches_nothing_confirms_no_stored_result() {
+    let _turn = turn();
+    let machine = Machine::new();
+    machine.tune(&[]);
+    assert_has(&machine.run(&[("EMPTY_CALL", "1")]), " 0 trials");
+    let edited = [("EMPTY_CALL", "1"), ("KERNELS", "edited")];
+    assert_has(&machine.run(&edited), " 4 trials");
 }
 
 #[test]

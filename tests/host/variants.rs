@@ -98,3 +98,24 @@ fn an_instance_can_use_rusts_name_for_a_narrow_type() -> Result<()> {
     assert_eq!(y[0].to_f32(), 1.0);
     Ok(())
 }
+
+#[test]
+fn a_macro_can_make_the_list_of_instances() -> Result<()> {
+    macro_rules! listing {
+        ($ty:ty: $($n:literal),+) => {
+            cuda! {
+                #![embed(sm_90)]
+                #![instance($(concat!("put<", stringify!($ty), ", ", $n, ">")),+)]
+                template <class T, int N> __global__ void put(T* y) { *y = N; }
+            }
+        };
+    }
+    listing!(float: 4, -8);
+    assert_eq!(put::<f32, 4>().compile("sm_90")?.origin(), Origin::Embedded);
+    assert_eq!(
+        put::<f32, -8>().compile("sm_90")?.origin(),
+        Origin::Embedded
+    );
+    assert_ne!(put::<f32, 5>().compile("sm_90")?.origin(), Origin::Embedded);
+    Ok(())
+}

@@ -1,4 +1,5 @@
 cuda_inline::cuda! {
+    #![instance()]
     template <class T> __global__ void k() {}
 }
 

@@ -112,6 +112,12 @@ pub fn mutable_variables(block: Option<&Block>, artifact: &Artifact) -> Vec<(Str
     named.collect()
 }
 
+/// Whether any code of the module refers to the variable with this symbol.
+pub fn uses_variable(artifact: &Artifact, symbol: &str) -> bool {
+    let outline = Outline::of(&artifact.ptx);
+    outline.uses().iter().any(|it| it.item.name == symbol)
+}
+
 /// A cubin does not say which variables are `const`. One without initial values, or too small to
 /// be a table, is taken for mutable.
 fn linked_variables(block: &Block, plan: &Plan, artifact: &Artifact) -> BTreeSet<Global> {

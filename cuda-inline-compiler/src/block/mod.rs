@@ -14,4 +14,4 @@ mod tag;
 pub use answer::{Subject, Symbol, Symbols, Unseen, signature_seen};
 pub use dropped::dropped_notes;
 pub use embedded::{Embedded, group_size, joins_groups};
-pub use holdings::{Clash, Holdings, mutable_variables};
+pub use holdings::{Clash, Holdings, mutable_variables, uses_variable};

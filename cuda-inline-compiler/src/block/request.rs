@@ -4,6 +4,7 @@
 //! and signature as the Rust side does. So a signature that we misread can refuse a kernel, but
 //! never gives it wrong arguments.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use cuda_inline_model::block::{
@@ -144,7 +145,7 @@ impl<'a> Writer<'a> {
     /// What we write from `start` on is expanded already, so no macro of the user's may change it.
     fn undefine_from(&mut self, start: usize) {
         let words = self.text[start..].split(|it: char| !it.is_alphanumeric() && it != '_');
-        let words: BTreeSet<_> = words.collect();
+        let words = LazyCell::new(|| BTreeSet::from_iter(words));
         let Macros { tunable, fixed, .. } = &self.block.macros;
         let macros = tunable.iter().chain(fixed.iter().map(|it| &it.name));
         // Those of the toolkit are in the guards.
@@ -153,6 +154,7 @@ impl<'a> Writer<'a> {
         let clashing = macros.filter(|it| words.contains(it.as_str()) && !is_toolkits(it));
         let names = TYPE_KEYWORDS.split(' ').chain(clashing.map(String::as_str));
         let directives = String::from_iter(names.map(|it| format!("#undef {it}\n")));
+        drop(words);
         self.text.insert_str(start, &directives);
     }
 

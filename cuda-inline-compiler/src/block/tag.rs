@@ -38,7 +38,10 @@ pub(super) fn insert(text: &str) -> String {
     let (mut tagged, mut copied) = (String::new(), 0);
     for start in code.find_word(KEYWORD) {
         // In these it is a macro that is tested or replaced, or a macro's argument.
-        let (before, end) = (text[..start].trim_end(), start + KEYWORD.len());
+        let (before, end) = (
+            code.text()[..start].trim_end_matches([' ', '\t']),
+            start + KEYWORD.len(),
+        );
         let is_no_mark = ["def", "define", "defined", "(", "#"]
             .iter()
             .any(|it| before.ends_with(it));
@@ -63,5 +66,8 @@ mod tests {
             "{others}#define K __global__ {MACRO} void\n__global__ {MACRO} void a__global__();"
         );
         assert_eq!(insert(&text), expected);
+        for before in ["// #####\n", "// must be defined\n", "#ifdef with_def\n"] {
+            assert!(insert(&format!("{before}__global__ void k();")).contains(MACRO));
+        }
     }
 }

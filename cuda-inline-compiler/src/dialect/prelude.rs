@@ -1,6 +1,6 @@
 //! What NVRTC reads before the text: as much of what nvcc has there as the text asks for.
 
-use cuda_inline_model::macros::Macro;
+use cuda_inline_model::macros::{ATTRIBUTES, Macro};
 use cuda_inline_model::{Dialect, Standard, listed};
 
 use super::survey::Survey;
@@ -41,6 +41,7 @@ pub(super) fn write(survey: &Survey, dialect: &Dialect, flags: &str) -> String {
         &before_headers(dialect),
         &aliases(survey),
         &macros,
+        &has_attribute(survey),
         &constants(&survey.enumerated),
         flags,
         &math::declarations(survey),
@@ -65,6 +66,19 @@ pub(super) fn before_headers(dialect: &Dialect) -> String {
     format!(
         "{strict}{old}namespace __cuda_inline {{\n\
          typedef {int64} __int64_t; typedef unsigned {int64} __uint64_t;\n}}\n"
+    )
+}
+
+/// NVRTC 13.5 has no `__has_attribute`, though nvcc has.
+fn has_attribute(survey: &Survey) -> String {
+    if !survey.mentions("__has_attribute") {
+        return String::new();
+    }
+    let define =
+        |it| format!("#define __cuda_inline_has_{it} 1\n#define __cuda_inline_has___{it}__ 1\n");
+    let answers = String::from_iter(ATTRIBUTES.split(' ').map(define));
+    format!(
+        "#ifndef __has_attribute\n#define __has_attribute(name) __cuda_inline_has_##name\n{answers}#endif\n"
     )
 }
 

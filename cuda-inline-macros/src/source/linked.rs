@@ -1,6 +1,6 @@
 //! The source files that a block links, each read as a translation unit of its own.
 //!
-//! No kernel says what such a file must keep. So it keeps what any other unit's text names.
+//! No kernel says what such a file must keep. So each unit keeps what any other's text names.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -45,9 +45,15 @@ pub fn read_all(
     let units = all.iter().map(|it| &it.unit).chain([&*main]);
     let words = Vec::from_iter(units.map(words));
     let launches_kernels = main.kernels.iter().any(|it| it.reaches.device_runtime);
-    for (index, linked) in all.iter_mut().enumerate() {
+    let wanted_of = |index: usize| {
         let others = words.iter().enumerate().filter(|it| it.0 != index);
-        let mut wanted = BTreeSet::from_iter(others.flat_map(|it| it.1 & &words[index]));
+        BTreeSet::from_iter(others.flat_map(|it| it.1 & &words[index]))
+    };
+    if !all.is_empty() {
+        *main = read_main(input, main, wanted_of(all.len()));
+    }
+    for (index, linked) in all.iter_mut().enumerate() {
+        let mut wanted = wanted_of(index);
         for kernel in linked.unit.kernels.iter().filter(|_| !launches_kernels) {
             wanted.remove(&kernel.name.identifier);
         }
@@ -58,19 +64,34 @@ pub fn read_all(
     all
 }
 
+/// Its kernels and variables stay only in the modules that are for them.
+fn read_main(input: &Input, unit: &Unit, mut wanted: BTreeSet<String>) -> Unit {
+    let kernels = unit.kernels.iter().map(|it| &it.name);
+    for name in kernels.chain(unit.variables.iter().map(|it| &it.name)) {
+        wanted.remove(&name.identifier);
+    }
+    cuda_inline_syntax::read(&Input {
+        mentions: input.mentions.iter().cloned().chain(wanted).collect(),
+        is_linked: true,
+        ..input.clone()
+    })
+}
+
 fn read(main: &Input, name: &str, mentions: Vec<String>) -> Unit {
     cuda_inline_syntax::read(&Input {
         text: format!("#include \"{name}\"\n"),
         instances: Vec::new(),
         types: Vec::new(),
         mentions,
+        is_linked: true,
         ..main.clone()
     })
 }
 
 /// Those of all its text, since a name that is wanted may be declared where this unit cuts.
 fn words(unit: &Unit) -> BTreeSet<String> {
-    let mut words = BTreeSet::new();
+    let expanded = BTreeSet::from_iter(unit.expanded_names());
+    let mut words = BTreeSet::from_iter(expanded.into_iter().map(str::to_owned));
     for file in &unit.files {
         words.extend(Code::of(&file.original).words().map(str::to_owned));
     }

@@ -5,6 +5,9 @@ pub mod library;
 
 use crate::words::{leading_name, listed};
 
+/// The attributes for which `__has_attribute` holds, with or without underscores around them.
+pub const ATTRIBUTES: &str = "aligned always_inline deprecated noinline noreturn packed unused";
+
 /// A macro's definition.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Macro {

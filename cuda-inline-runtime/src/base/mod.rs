@@ -3,6 +3,7 @@
 pub mod device;
 pub mod driver;
 pub mod error;
+pub mod held_back;
 mod list;
 pub mod recording;
 

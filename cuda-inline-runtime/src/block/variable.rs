@@ -12,6 +12,7 @@ use cuda_inline_model::block as description;
 use cudarc::driver::{CudaStream, DeviceRepr};
 
 use super::BlockState;
+use crate::base::held_back::IS_HELD_BACK;
 use crate::base::{Cause, recording};
 use crate::module::{Module, Purpose};
 use crate::{Error, Result, capture};
@@ -45,6 +46,10 @@ impl<T: DeviceRepr> Variable<T> {
         // SAFETY: any memory can be seen as bytes that may be uninitialised.
         let bytes = unsafe { slice::from_raw_parts(ptr::from_ref(value).cast(), size_of::<T>()) };
         self.access(stream, || {
+            // The tuner has not saved the variable yet.
+            if IS_HELD_BACK.get() {
+                return Ok(());
+            }
             if self.declaration().is_replicated {
                 return self.block.constants.write(self.index, bytes, stream);
             }

@@ -60,6 +60,24 @@ pub(super) fn first_difference(
         .find_map(differs_at)
 }
 
+/// For an update so small that the values from before it would pass: a quarter of its largest step.
+/// `None` if it changes no float's value.
+pub(super) fn within_update(before: &[u8], after: &[u8], layout: &Layout) -> Option<Tolerance> {
+    let elements = before
+        .chunks_exact(layout.size)
+        .zip(after.chunks_exact(layout.size));
+    let steps = elements.flat_map(|(before, after)| {
+        layout.numbers.iter().filter_map(|&(offset, number)| {
+            Some((number.float(&after[offset..])? - number.float(&before[offset..])?).abs())
+        })
+    });
+    let largest = steps.filter(|it| it.is_finite()).fold(0.0, f64::max);
+    (largest > 0.0).then_some(Tolerance {
+        relative: 0.0,
+        absolute: largest / 4.0,
+    })
+}
+
 impl Tolerance {
     fn allows(&self, number: Number, found: &[u8], expected: &[u8]) -> bool {
         let Some((found, expected)) = number.float(found).zip(number.float(expected)) else {
@@ -74,7 +92,7 @@ impl Tolerance {
 }
 
 /// A sum that nearly cancels is only as exact as its terms, so the absolute part follows the size of
-/// the field's values. That is their lower quartile, which huge ones, such as a mask's, leave alone.
+/// the field's values. That is the lower quartile of the distinct ones, which a mask's leave alone.
 fn usual(expected: &[u8], layout: &Layout, (offset, number): (usize, Number)) -> Tolerance {
     let elements = expected.chunks_exact(layout.size);
     // An odd step does not stay in one column of a matrix.
@@ -84,6 +102,7 @@ fn usual(expected: &[u8], layout: &Layout, (offset, number): (usize, Number)) ->
         .filter_map(|it| number.float(&it[offset..]));
     let mut sizes = Vec::from_iter(values.map(f64::abs).filter(|it| it.is_normal()));
     sizes.sort_by(f64::total_cmp);
+    sizes.dedup();
     let relative = number.usual_tolerance();
     let absolute = relative * sizes.get(sizes.len() / 4).unwrap_or(&0.0);
     Tolerance { relative, absolute }
@@ -133,6 +152,14 @@ mod tests {
         ] {
             assert_eq!(with(index, value), Some(index), "{value}");
         }
+    }
+
+    #[test]
+    fn a_mask_over_most_values_does_not_widen_the_tolerance() {
+        let mut expected = [-1e9; 32];
+        expected[..3].copy_from_slice(&[1.0, 2.0, 3.0]);
+        let found = [&[777.0], &expected[1..]].concat();
+        assert_eq!(differs_at(&found, &expected), Some(0));
     }
 
     #[test]

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use cuda_inline_compiler::on_every_core;
 use cudarc::driver::CudaStream;
 
-use super::compare::{Difference, Tolerance, first_difference};
+use super::compare::{Difference, Tolerance, first_difference, within_update};
 use super::memory::Region;
 use super::progress::Progress;
-use super::saved::Saved;
+use super::saved::{Output, Saved};
 use super::watch::{self, Kept, Mode};
 use crate::base::Cause;
 use crate::{Error, Result};
@@ -83,14 +83,20 @@ impl<'a> Contest<'a> {
         let context = self.saved.stream.context();
         on_every_core(&kernels, |kernel| kernel.preload(context).ok());
         let count = self.labels.len();
-        let check = |candidate| {
-            progress.say(format_args!(
-                "checking candidate {} of {count}",
-                candidate + 1
-            ));
-            self.check(candidate)
-        };
-        (0..count).map(check).collect()
+        loop {
+            self.reference = None;
+            let check = |candidate| {
+                let number = candidate + 1;
+                progress.say(format_args!("checking candidate {number} of {count}"));
+                self.check(candidate)
+            };
+            let checked = (0..count).map(check).collect::<Result<_>>()?;
+            // A candidate that copied over an input has spoilt the checks after its own.
+            if !self.saved.look_at_inputs()? {
+                self.saved.forget_inputs();
+                return Ok(checked);
+            }
+        }
     }
 
     /// Whether the checks would have caught a candidate that does nothing.
@@ -108,9 +114,7 @@ impl<'a> Contest<'a> {
         if evidence == Evidence::OnceCleared {
             self.saved.clear(&self.saved.outputs[0].region)?;
         }
-        let call = self.call(Mode::Check, candidate)?;
-        self.saved.look_at_inputs()?;
-        Ok(call)
+        self.call(Mode::Check, candidate)
     }
 
     fn check(&mut self, candidate: usize) -> Result<Checked> {
@@ -128,7 +132,7 @@ impl<'a> Contest<'a> {
 
     /// For the candidate that has just run.
     fn take_as_reference(&mut self, candidate: usize) -> Result<Reference> {
-        self.saved.forget_inputs();
+        self.saved.look_at_inputs()?;
         let with_content = |it: &Region| Ok((it.clone(), self.saved.download(it)?));
         let fresh: Result<Vec<_>> = self.saved.fresh.iter().map(with_content).collect();
         let mut reference = Reference {
@@ -136,20 +140,40 @@ impl<'a> Contest<'a> {
             fresh: fresh?,
             evidence: Evidence::Enough,
         };
+        let (mut has_changed_any, mut slight_updates) = (!reference.fresh.is_empty(), Vec::new());
         for index in 0..self.saved.outputs.len() {
             let output = &self.saved.outputs[index];
-            let found = self.saved.download(&output.region)?;
-            let has_changed = found != self.saved.original(output)?;
-            self.saved.outputs[index].expected = has_changed.then_some(found);
+            let (before, after) = (
+                self.saved.original(output)?,
+                self.saved.download(&output.region)?,
+            );
+            let layout = &output.region.layout;
+            let has_changed = first_difference(&before, &after, layout, self.tolerance).is_some();
+            let is_slight = !has_changed && self.tolerance.is_none() && before != after;
+            slight_updates.push(
+                is_slight
+                    .then(|| within_update(&before, &after, layout))
+                    .flatten(),
+            );
+            has_changed_any |= has_changed;
+            let output = &mut self.saved.outputs[index];
+            (output.expected, output.within_update) = ((before != after).then_some(after), None);
         }
-        let has_changed_any = self.saved.outputs.iter().any(|it| it.expected.is_some());
-        if !has_changed_any && reference.fresh.is_empty() {
+        if !has_changed_any {
             reference.evidence = self.seek_evidence(&reference)?;
+        }
+        // An output that is filled anew differed from the original only by rounding.
+        if reference.evidence != Evidence::OnceCleared && slight_updates.iter().any(Option::is_some)
+        {
+            reference.evidence = Evidence::Enough;
+            let outputs = self.saved.outputs.iter_mut().zip(slight_updates);
+            outputs.for_each(|(output, tolerance)| output.within_update = tolerance);
         }
         Ok(reference)
     }
 
-    /// For a reference that changed nothing. Of several outputs, any may be one that it only reads.
+    /// For a reference that changed next to nothing. Of several outputs, any may be one that it only
+    /// reads, and that it would fault on once cleared.
     fn seek_evidence(&mut self, reference: &Reference) -> Result<Evidence> {
         let [output] = &self.saved.outputs[..] else {
             return Ok(Evidence::None);
@@ -170,26 +194,21 @@ impl<'a> Contest<'a> {
     /// How the run that has just ended differs from the reference's, if it does.
     fn compare(&self, reference: &Reference) -> Result<Option<Error>> {
         let label = &self.labels[reference.candidate];
-        let differ = |region: &Region, expected: &[u8]| -> Result<Option<Error>> {
-            let found = self.saved.download(region)?;
-            let difference = first_difference(&found, expected, &region.layout, self.tolerance);
-            Ok(difference.map(
-                |Difference {
-                     element,
-                     found,
-                     expected,
-                     is_float,
-                 }| {
-                    let element = (region.bytes > region.layout.size).then_some(element);
-                    Cause::OtherOutput(&region.name, element, &found, &expected, label, is_float)
-                        .into()
-                },
-            ))
-        };
-        for output in &self.saved.outputs {
-            let difference = match &output.expected {
-                Some(expected) => differ(&output.region, expected)?,
-                None => differ(&output.region, &self.saved.original(output)?)?,
+        let differ =
+            |region: &Region, expected: &[u8], tighter: Option<_>| -> Result<Option<Error>> {
+                let found = self.saved.download(region)?;
+                let with =
+                    |tolerance| first_difference(&found, expected, &region.layout, tolerance);
+                let difference = with(self.tolerance).or_else(|| with(Some(tighter?)));
+                Ok(difference.map(|it| describe(it, region, label)))
+            };
+        for output @ Output {
+            region, expected, ..
+        } in &self.saved.outputs
+        {
+            let difference = match expected {
+                Some(expected) => differ(region, expected, output.within_update)?,
+                None => differ(region, &self.saved.original(output)?, None)?,
             };
             if difference.is_some() {
                 return Ok(difference);
@@ -201,7 +220,21 @@ impl<'a> Contest<'a> {
         }
         let mut pairs = self.saved.fresh.iter().zip(&reference.fresh);
         pairs
-            .find_map(|(region, (_, expected))| differ(region, expected).transpose())
+            .find_map(|(region, (_, expected))| differ(region, expected, None).transpose())
             .transpose()
     }
+}
+
+fn describe(difference: Difference, region: &Region, reference: &str) -> Error {
+    let element = (region.bytes > region.layout.size).then_some(difference.element);
+    let (found, expected) = (&difference.found, &difference.expected);
+    Cause::OtherOutput(
+        &region.name,
+        element,
+        found,
+        expected,
+        reference,
+        difference.is_float,
+    )
+    .into()
 }

@@ -1,6 +1,7 @@
 //! What tells whether a stored result is about today's kernels.
 
 use std::collections::BTreeSet;
+use std::ops::Deref;
 
 use cuda_inline_compiler::{Toolkit, sha256};
 use cudarc::driver::CudaContext;
@@ -59,13 +60,17 @@ fn source(kernel: &Kernel) -> [u8; 32] {
     sha256(&[&kernel.source_hash(), &[checks_bounds.into()]])
 }
 
-/// A hash of the kernels' sources, or [`NONE`] if they are all one. An edit to that shows in any of them.
-pub(super) fn of_sources<'a>(kernels: impl IntoIterator<Item = &'a Kernel>) -> String {
-    let sources = BTreeSet::from_iter(kernels.into_iter().map(source));
-    match sources.len() {
-        0 | 1 => NONE.to_owned(),
-        _ => short_hash(&Vec::from_iter(sources.iter().map(|it| &it[..]))),
-    }
+pub(super) fn of_all(kernels: &[impl Deref<Target = Kernel>]) -> String {
+    let hash = |kernel: &Kernel| sha256(&[kernel.name().as_bytes(), &source(kernel)]);
+    let hashes = BTreeSet::from_iter(kernels.iter().map(|it| hash(it)));
+    short_hash(&Vec::from_iter(hashes.iter().map(|it| &it[..])))
+}
+
+/// Whether an edit to one of them could leave another as it is.
+pub(super) fn have_several_sources(kernels: &[impl Deref<Target = Kernel>]) -> bool {
+    kernels
+        .windows(2)
+        .any(|pair| source(&pair[0]) != source(&pair[1]))
 }
 
 pub(super) fn short_hash(parts: &[&[u8]]) -> String {

@@ -137,6 +137,12 @@ pub(super) fn pointee(spelling: &str) -> Option<(&str, bool)> {
     unqualified(spelling).0.strip_suffix('*').map(unqualified)
 }
 
+/// Whether it is an integer that can hold an address.
+pub(super) fn is_wide_integer(spelling: &str) -> bool {
+    let number = scalar(unqualified(spelling).0);
+    pointee(spelling).is_none() && matches!(number, Some(Number::Signed(8) | Number::Unsigned(8)))
+}
+
 /// The type without its outermost qualifiers, and whether `const` was among them.
 fn unqualified(spelling: &str) -> (&str, bool) {
     match spelling.rsplit_once(' ') {

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use cuda_inline_compiler::block::mutable_variables;
+use cuda_inline_compiler::block::{mutable_variables, uses_variable};
 use cudarc::driver::CudaStream;
 
-use super::layout::{Layout, Types, pointee};
+use super::layout::{Layout, Types, is_wide_integer, pointee};
 use crate::Result;
 use crate::argument::Passed;
 use crate::base::{Cause, driver};
 use crate::buffer::{AnyBuffer, unrecorded_event, wait_during_pause};
 use crate::kernel::{Definition, Kernel};
+use crate::module::Module;
 use crate::observer::{Seen, Shown};
 
 /// A buffer or a variable.
@@ -102,6 +103,7 @@ fn region(
 /// The variables that the launch's kernel may write. This compiles it.
 pub(super) fn variables(launch: &Seen<'_>) -> Result<Vec<Region>> {
     let module = &launch.kernel.function(launch.stream.context())?.module;
+    refuse_pointers_in_variables(launch, module)?;
     let block = match &launch.kernel.definition {
         Definition::Block(block, entry, _) => match block.description() {
             block if block.is_shared(&block.kernels[entry.kernel]) => Some(block),
@@ -131,6 +133,25 @@ pub(super) fn variables(launch: &Seen<'_>) -> Result<Vec<Region>> {
     variables.into_iter().map(region).collect()
 }
 
+/// Any `Holding` among the arguments is taken to hold what such a pointer leads to.
+fn refuse_pointers_in_variables(launch: &Seen<'_>, module: &Module) -> Result<()> {
+    let Definition::Block(block, ..) = &launch.kernel.definition else {
+        return Ok(());
+    };
+    let (block, types) = (block.description(), signature(launch.kernel).0);
+    let is_used = |index| {
+        let symbol = module.variable(index);
+        symbol.is_some_and(|it| uses_variable(&module.artifact, it))
+    };
+    let mut variables = block.variables.iter().enumerate();
+    match variables.find(|(index, it)| types.leads_to_writes(&it.spelling) && is_used(*index)) {
+        Some((_, variable)) if launch.arguments.iter().all(|it| it.held.is_none()) => {
+            Err(Cause::UnseenWrites(&format!("the variable `{}`", variable.name)).into())
+        }
+        _ => Ok(()),
+    }
+}
+
 struct Parameter {
     name: String,
     /// `None` if only the C++ compiler knows it.
@@ -156,11 +177,16 @@ fn signature(kernel: &Kernel) -> (Types<'_>, Vec<Parameter>) {
 
 /// Whether the kernel can write through the argument to memory that is no buffer of the launch.
 fn may_write_unseen(argument: &Shown<'_>, parameter: Option<&Parameter>, types: &Types) -> bool {
+    let has_address = || argument.passed.words().into_iter().any(driver::has_memory);
     let Some(spelling) = parameter.and_then(|it| it.spelling.as_deref()) else {
-        return argument.passed.words().into_iter().any(driver::has_memory);
+        return has_address()
+            || argument
+                .buffer
+                .is_some_and(|it| it.0.element().0.contains("::Ptr<"));
     };
     match argument.passed {
         Passed::Address(0) => false,
+        Passed::Bytes(..) if is_wide_integer(spelling) => has_address(),
         Passed::Address(_) | Passed::Bytes(..) => types.leads_to_writes(spelling),
         Passed::Buffer | Passed::Slice => {
             pointee(spelling).is_some_and(|it| types.leads_to_writes(it.0))

@@ -98,8 +98,8 @@ impl Race<'_, '_> {
             .as_ref()
             .map(|it| (Ptr::of(it).address(), it.len()));
         let evict = || match eviction {
-            // SAFETY: the buffer is ours, and outlives the sample.
             Some((address, len)) => {
+                // SAFETY: the buffer is ours, and outlives the sample.
                 Ok(unsafe { result::memset_d8_async(address, 0, len, stream) }?)
             }
             None => Ok(()),

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use cudarc::driver::sys::{self, CUresult};
 use cudarc::driver::{CudaSlice, CudaStream, DriverError, result};
 
+use super::compare::Tolerance;
 use super::memory::Region;
 use crate::base::device::stand_in;
 use crate::base::{Cause, driver};
@@ -19,11 +20,9 @@ pub(super) struct Saved<'a> {
     /// In the order in which they were seen.
     pub outputs: Vec<Output>,
     inputs: Vec<(Region, Vec<u8>)>,
-    /// Whether further inputs are to be saved.
-    watches_inputs: bool,
     /// The bytes of the inputs that proved constant.
     pub constant_bytes: usize,
-    /// The regions that the run in progress has allocated and written.
+    /// The regions that the run in progress has allocated and written; at its end, in that order.
     pub fresh: Vec<Region>,
     /// The newest allocation before the tuning, and before the run in progress.
     newest_at_first: u64,
@@ -37,6 +36,8 @@ pub(super) struct Output {
     original: CudaSlice<u8>,
     /// What the reference left there, if it is not the original.
     pub expected: Option<Vec<u8>>,
+    /// A second, tighter test, where the usual one would let the original pass.
+    pub within_update: Option<Tolerance>,
 }
 
 impl<'a> Saved<'a> {
@@ -46,7 +47,6 @@ impl<'a> Saved<'a> {
             stream,
             outputs: Vec::new(),
             inputs: Vec::new(),
-            watches_inputs: true,
             constant_bytes: 0,
             fresh: Vec::new(),
             newest_at_first: newest,
@@ -78,7 +78,7 @@ impl<'a> Saved<'a> {
             return Ok(());
         }
         let input = self.inputs.iter().position(|it| it.0.is_same(&region));
-        if !region.is_written && (input.is_some() || !self.watches_inputs) {
+        if !region.is_written && input.is_some() {
             return Ok(());
         }
         self.finish()?;
@@ -108,6 +108,7 @@ impl<'a> Saved<'a> {
             region,
             original: copy,
             expected: None,
+            within_update: None,
         });
         Ok(())
     }
@@ -123,6 +124,7 @@ impl<'a> Saved<'a> {
     pub fn end_run(&mut self) -> Result<()> {
         self.finish()?;
         self.fresh.retain(Region::is_alive);
+        self.fresh.sort_by_key(|it| (it.allocation, it.address));
         let regions = self.outputs.iter().map(|it| &it.region);
         let regions = regions.chain(self.inputs.iter().map(|it| &it.0));
         let mut older = regions.filter(|it| it.allocation <= self.newest_at_first);
@@ -132,20 +134,20 @@ impl<'a> Saved<'a> {
         lost.map_or(Ok(()), |name| Err(Cause::DroppedWhileTuning(&name).into()))
     }
 
-    /// Takes each input that has changed for an output.
-    pub fn look_at_inputs(&mut self) -> Result<()> {
-        for index in (0..self.inputs.len()).rev() {
+    /// Takes each input that has changed for an output, and says whether there was one.
+    pub fn look_at_inputs(&mut self) -> Result<bool> {
+        let count = self.inputs.len();
+        for index in (0..count).rev() {
             if self.download(&self.inputs[index].0)? != self.inputs[index].1 {
                 self.promote(index)?;
             }
         }
-        Ok(())
+        Ok(self.inputs.len() < count)
     }
 
     /// Takes the inputs that are left for constant.
     pub fn forget_inputs(&mut self) {
         self.constant_bytes += self.inputs.drain(..).map(|it| it.0.bytes).sum::<usize>();
-        self.watches_inputs = false;
     }
 
     /// Puts every output back, once the last run has ended.

@@ -49,7 +49,7 @@ pub(super) struct Setup {
     /// Each candidate's `Debug` text.
     pub labels: Vec<String>,
     pub tolerance: Option<Tolerance>,
-    /// The hashes of several sources that a survey has confirmed.
+    /// The hashes of all the candidates' kernels that a survey has confirmed.
     pub surveyed: Mutex<Vec<String>>,
     pub has_warned: AtomicBool,
 }
@@ -65,8 +65,16 @@ pub(super) struct Search<'a> {
 /// A stored winner that has just run.
 pub(super) struct Recalled {
     pub winner: usize,
-    /// Whether it went on to launch a kernel from another source than it was tuned with.
-    pub is_stale: bool,
+    pub standing: Standing,
+}
+
+/// What its launches showed of the stored result.
+pub(super) enum Standing {
+    Confirmed,
+    /// It launched nothing this time.
+    Unconfirmed,
+    /// It went on to launch a kernel that it was not tuned with.
+    Stale,
 }
 
 /// Each candidate's time if it was timed, or why it was dropped.
@@ -138,7 +146,7 @@ impl Search<'_> {
         let Ok(kernels) = contest.and_then(|mut it| it.survey()) else {
             return true;
         };
-        let found = fingerprint::of_sources(kernels.iter().map(|it| &**it));
+        let found = fingerprint::of_all(&kernels);
         lock(surveyed).push(found.clone());
         found == sources
     }
@@ -152,9 +160,12 @@ impl Search<'_> {
         if call.mode == Mode::Rehearse {
             return Ok(None);
         }
-        let has_several = fingerprint::of_sources(call.kernels.iter().map(|it| &**it)) != NONE;
-        let is_stale = has_several && record.sources == NONE;
-        call.outcome.map(|()| Some(Recalled { winner, is_stale }))
+        let standing = match call.kernels.len() {
+            0 if record.first != Fingerprint::of_nothing() => Standing::Unconfirmed,
+            2.. if record.sources == NONE => Standing::Stale,
+            _ => Standing::Confirmed,
+        };
+        call.outcome.map(|()| Some(Recalled { winner, standing }))
     }
 
     /// Runs the first candidate that launches.
@@ -201,7 +212,13 @@ impl Search<'_> {
         let winner = fastest(&outcomes).filter(|_| is_conclusive);
         self.report(&outcomes, !is_conclusive && !kernels.is_empty());
         if let Some(winner) = winner {
-            let sources = fingerprint::of_sources(kernels.iter().map(|it| &**it));
+            // Otherwise the winner's one kernel shows every change.
+            let needs_survey = fingerprint::have_several_sources(&kernels)
+                || checked[winner].as_ref().is_ok_and(|it| it.len() > 1);
+            let sources = match needs_survey {
+                true => fingerprint::of_all(&kernels),
+                false => NONE.to_owned(),
+            };
             let record = self.record(question, winner, &checked, sources);
             report::event(format_args!("tuned {record}"));
             if !is_virtual() {

@@ -2,9 +2,10 @@
 
 use std::hash::{Hash, Hasher};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Mutex, MutexGuard, OnceLock, TryLockError};
+use std::time::{Duration, Instant};
 
-use super::search::{Outcomes, Policy, Search, fastest};
+use super::search::{Outcomes, Policy, Search, Standing, fastest};
 use crate::Result;
 use crate::base::{Cause, List, lock};
 use crate::observer::{self, Verdict};
@@ -52,9 +53,10 @@ impl Slot {
         let is_stale = self.is_stored_result_stale.load(Ordering::Relaxed);
         let may_recall = is_recorded || policy != Policy::Again && !is_stale;
         if may_recall && let Some(recalled) = search.recall()? {
-            match recalled.is_stale {
-                true => self.is_stored_result_stale.store(true, Ordering::Relaxed),
-                false => _ = self.winner.set(recalled.winner),
+            match recalled.standing {
+                Standing::Confirmed => _ = self.winner.set(recalled.winner),
+                Standing::Unconfirmed => {}
+                Standing::Stale => self.is_stored_result_stale.store(true, Ordering::Relaxed),
             }
             return Ok(recalled.winner);
         }
@@ -84,7 +86,7 @@ impl Slot {
         static TURNS: List<usize, Mutex<()>> = List::new();
         let turn = TURNS.get_or_make(search.stream.context().ordinal(), Mutex::default);
         // A tuner inside another's trial has the turn already.
-        let _turn = (observer::next_verdict() != Verdict::Run).then(|| lock(turn));
+        let _turn = (observer::next_verdict() != Verdict::Run).then(|| wait_for(turn));
         if let Some(&winner) = self.winner.get() {
             return Ok(Some(winner));
         }
@@ -97,6 +99,20 @@ impl Slot {
             .winner
             .map(|winner| *self.winner.get_or_init(|| winner)))
     }
+}
+
+/// Gives up in the end, since the holder's closure may be waiting for this thread.
+fn wait_for(turn: &Mutex<()>) -> Option<MutexGuard<'_, ()>> {
+    const PATIENCE: Duration = Duration::from_secs(60);
+    let began = Instant::now();
+    while began.elapsed() < PATIENCE {
+        match turn.try_lock() {
+            Ok(guard) => return Some(guard),
+            Err(TryLockError::Poisoned(error)) => return Some(error.into_inner()),
+            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(1)),
+        }
+    }
+    None
 }
 
 /// The standard hasher would take a good part of what a run may add to its launch.

@@ -10,6 +10,9 @@ use crate::kernel::{Definition, Kernel};
 use crate::observer::{self, Observer, Seen, Verdict};
 use crate::{Error, Result};
 
+/// A loop that waits for a kernel's result would never end while its launches are held back.
+const MOST_HELD_BACK: usize = 10_000;
+
 /// What becomes of the call's launches.
 #[derive(Clone, PartialEq)]
 pub(super) enum Mode {
@@ -44,6 +47,7 @@ struct Watch<'a, 's> {
     call: Call,
     /// It is kept from the closure, which might unwrap or ignore it.
     obstacle: Option<Error>,
+    held_back: usize,
 }
 
 /// Calls `closure`. An error is one that ends the tuning, and not the closure's own.
@@ -62,6 +66,7 @@ pub(super) fn call(
             mode,
         },
         obstacle: None,
+        held_back: 0,
     };
     watch.call.outcome = observer::during(&mut watch, closure);
     if let (Mode::Rehearse | Mode::Check, Some(saved)) = (&watch.call.mode, watch.saved) {
@@ -92,6 +97,10 @@ impl Observer for Watch<'_, '_> {
                 .save(launch)
                 .map_err(|it| launch.kernel.name_in(it))
                 .err();
+        }
+        self.held_back += usize::from(self.next_verdict() == Verdict::Skip);
+        if self.held_back > MOST_HELD_BACK {
+            return Err(Cause::EndlessRehearsal(MOST_HELD_BACK).into());
         }
         Ok(self.next_verdict())
     }

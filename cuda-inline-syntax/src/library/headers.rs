@@ -1,6 +1,7 @@
 //! The macros of NVRTC, as far as conditions need them.
 
 use cuda_inline_model::listed;
+use cuda_inline_model::macros::ATTRIBUTES;
 
 /// Whether NVRTC defines it as a macro, while the parser wants to see it unexpanded.
 pub fn is_builtin_macro(name: &str) -> bool {
@@ -23,10 +24,7 @@ pub fn has(query: &str, name: &str) -> bool {
             "deprecated fallthrough maybe_unused nodiscard noreturn",
             name,
         ),
-        "__has_attribute" => listed(
-            "aligned always_inline deprecated noinline noreturn packed unused",
-            name.trim_matches('_'),
-        ),
+        "__has_attribute" => listed(ATTRIBUTES, name.trim_matches('_')),
         _ => false,
     }
 }

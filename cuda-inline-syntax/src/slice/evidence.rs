@@ -46,7 +46,9 @@ impl<'a> Evidence<'a> {
             ItemKind::Kernel | ItemKind::Open | ItemKind::Close => None,
             ItemKind::Unparsed if node.file == 0 => None,
             ItemKind::Unparsed => unsure(Cause::Unreadable),
-            ItemKind::HostFunction | ItemKind::HostVariable | ItemKind::Instantiation => {
+            ItemKind::HostFunction | ItemKind::HostVariable | ItemKind::Instantiation
+                if !self.nodes.is_exported(node.item) =>
+            {
                 unsure(Cause::HostCode)
             }
             _ => {

@@ -113,6 +113,7 @@ fn is_root(nodes: &Nodes, evidence: &Evidence, doubts: &Doubts, index: usize) ->
             let is_for_host = doubts.is_certain(index) && evidence.words.has_host_headers;
             node.file == 0 && !(node.item.is_out_of_line && is_doubted) && !is_for_host
         }
+        ItemKind::Instantiation => !is_doubted,
         ItemKind::Unparsed | ItemKind::Alias | ItemKind::Constant => node.file == 0 && !is_doubted,
         // It has surely lost its `__global__` or `__device__`, and deserves to be checked.
         ItemKind::HostFunction if node.file == 0 => node

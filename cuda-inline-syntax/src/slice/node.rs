@@ -58,6 +58,7 @@ pub struct Nodes<'a> {
     pub members: BySymbol<Vec<usize>>,
     /// The namespaces that a `using namespace` or a namespace alias names.
     opened: BySymbol<bool>,
+    is_linked: bool,
     /// By symbol.
     is_type: Vec<OnceCell<bool>>,
 }
@@ -77,6 +78,7 @@ impl<'a> Nodes<'a> {
             named: BySymbol::default(),
             members: BySymbol::default(),
             opened: BySymbol::default(),
+            is_linked: sources.is_linked,
             is_type: vec![OnceCell::new(); model.symbols.count()],
         };
         let mut scanner = Scanner::new(model.symbols.count());
@@ -167,7 +169,7 @@ impl<'a> Nodes<'a> {
             error_paths: error_path::find(self.model, item),
             usage: OnceCell::new(),
         };
-        if item.kind != ItemKind::Instantiation {
+        if item.kind != ItemKind::Instantiation || self.is_exported(item) {
             self.scan(&mut node, sources, scanner);
         }
         let index = owner.map_or(&mut self.named, |_| &mut self.members);
@@ -177,6 +179,16 @@ impl<'a> Nodes<'a> {
             }
         }
         self.list.push(node);
+    }
+
+    /// Whether it is an explicit instantiation of device code that another unit may call.
+    pub fn is_exported(&self, item: &Item) -> bool {
+        let (stream, start) = (&self.model.stream, item.span.start);
+        self.is_linked
+            && item.kind == ItemKind::Instantiation
+            && stream.symbol(start) == sym::TEMPLATE
+            && (stream.contains(item.span, sym::DEVICE)
+                || matches!(stream.symbol(start + 1), sym::STRUCT | sym::CLASS))
     }
 
     fn scan(&self, node: &mut Node, sources: &Sources, scanner: &mut Scanner) {

@@ -104,6 +104,8 @@ pub struct Sources {
     pub symbols: Symbols,
     /// Every path at which a header has been looked for.
     pub tried_paths: BTreeSet<PathBuf>,
+    /// [`Input::is_linked`]
+    pub is_linked: bool,
     errors: Vec<(Offset, String)>,
     root_dirs: Vec<PathBuf>,
     include_dirs: Vec<PathBuf>,
@@ -125,6 +127,7 @@ impl Sources {
             root_dirs: input.root_dirs.clone(),
             include_dirs,
             abi: input.dialect.abi,
+            is_linked: input.is_linked,
             ..Sources::default()
         };
         if input.text.len() > MAX_FILE_BYTES {

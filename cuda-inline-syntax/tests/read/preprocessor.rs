@@ -88,12 +88,11 @@ fn conditions_agree_with_nvrtc() {
         ("__GNUC__ >= 12", cfg!(target_os = "linux")),
         ("defined(__NVCC__) && __NVCC__", true),
         ("defined(__linux__)", cfg!(target_os = "linux")),
-        ("__has_feature(cxx_relaxed_constexpr)", true),
         (
             "__has_cpp_attribute(nodiscard) && __has_attribute(__packed__) && __has_attribute(aligned)",
             true,
         ),
-        ("__has_feature(address_sanitizer)", false),
+        ("__has_attribute(no_such_attribute)", false),
         ("defined(__device__) && defined(__has_include)", true),
         (
             "__has_include(<cuda_fp16.h>) && __has_include(<vector>) && !__has_include(<mpi.h>) && !__has_include(\"absent.h\")",

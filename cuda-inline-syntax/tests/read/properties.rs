@@ -288,7 +288,8 @@ fn generated_layouts_agree_with_nvrtc() {
                 .map(|position| member(&mut random, &format!("m{index}_{position}"), &records))
                 .collect();
             let definition = format!("struct {attribute} {name} {bases} {{ {members} {extra} }};");
-            text += &match random.one_in(6) {
+            // Under `#pragma pack`, a base's tail padding counts from CUDA 13.1 on, and not before.
+            text += &match random.one_in(6) && bases.is_empty() {
                 true => format!(
                     "#pragma pack(push, {})\n{definition}\n#pragma pack(pop)\n",
                     1 << random.below(4)

@@ -180,7 +180,10 @@ causes! {
              tune with less in memory and keep the tuning file, or set CUDA_INLINE_TUNE=off";
         UnseenWrites(name: &'a str) =>
             "it may write through {name}, to memory that the tuner can neither check nor restore; pass \
-             that as `Holding(value, &mut buffer)`";
+             an argument as `Holding(value, &mut buffer)`";
+        EndlessRehearsal(launches: usize) =>
+            "the tuner has held back {launches} launches of one call, which may be waiting for their \
+             result; return this error from the closure, and the tuning goes on";
         DroppedWhileTuning(name: &'a str) =>
             "the closure dropped {name}, which is from before the tuning and cannot be restored; replace \
              buffers after `run`, not inside it";
