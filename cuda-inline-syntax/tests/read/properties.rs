@@ -272,7 +272,12 @@ fn generated_layouts_agree_with_nvrtc() {
                 "",
                 "alignas(32)",
                 "__align__(8)",
-                "__attribute__((packed))",
+                // In a packed struct, a base's tail padding counts from CUDA 13.1 on, and not before.
+                if bases.is_empty() {
+                    "__attribute__((packed))"
+                } else {
+                    ""
+                },
             ]);
             let extra = random
                 .pick(&[
@@ -288,7 +293,6 @@ fn generated_layouts_agree_with_nvrtc() {
                 .map(|position| member(&mut random, &format!("m{index}_{position}"), &records))
                 .collect();
             let definition = format!("struct {attribute} {name} {bases} {{ {members} {extra} }};");
-            // Under `#pragma pack`, a base's tail padding counts from CUDA 13.1 on, and not before.
             text += &match random.one_in(6) && bases.is_empty() {
                 true => format!(
                     "#pragma pack(push, {})\n{definition}\n#pragma pack(pop)\n",
