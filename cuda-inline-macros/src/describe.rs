@@ -124,10 +124,17 @@ impl<'a> Description<'a> {
             ..block::Kernel::default()
         };
         let index = self.push(kernel, &instance.parameters, described);
-        let arguments = kernel
-            .template
-            .as_ref()
-            .and_then(|template| self.list(template, instance));
+        let arguments = kernel.template.as_ref().and_then(|template| {
+            let mut listed = self.list(template, instance)?;
+            let written = template.iter().zip(&instance.written_arguments);
+            for (argument, (parameter, written)) in listed.arguments.iter_mut().zip(written) {
+                *argument = match parameter.kind {
+                    TemplateParameterKind::Value(_) => format!("({written})"),
+                    _ => written.clone(),
+                };
+            }
+            Some(listed)
+        });
         if let (Some(bytes), Some(arguments)) =
             (&mut self.block.kernels[index].shared_bytes, arguments)
         {

@@ -99,6 +99,8 @@ pub struct Instance {
     pub kernel: usize,
     /// The template arguments, defaults filled in; `None` if some are not types or integers.
     pub arguments: Option<Vec<Argument>>,
+    /// The first arguments as they were written, if we may have misread them; else empty.
+    pub written_arguments: Vec<String>,
     /// The instance as named from the global scope, without a parameter list.
     pub spelling: String,
     /// The parameters with the arguments substituted, packs expanded, dependent types resolved.

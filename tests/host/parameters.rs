@@ -128,13 +128,18 @@ fn a_reference_that_only_the_compiler_sees_takes_an_address() {
 fn the_compiler_chooses_a_named_instance() -> Result<()> {
     cuda! {
         #![instance(chosen = "library::run<Pick<Wide>::Op>")]
+        #![shared_bytes(library::run = "4 * Op::factor")]
         struct Wide { using wide = void; };
         struct One { static const int factor = 1; };
         struct Two { static const int factor = 2; };
         template <class, class = void> struct Pick { using Op = One; };
         template <class T> struct Pick<T, decltype(void(sizeof(typename T::wide*)))> { using Op = Two; };
         namespace library {
-        template <class Op> __global__ void run(int* out) { *out = Op::factor; }
+        template <class Op> __global__ void run(int* out) {
+            extern __shared__ int cells[];
+            cells[Op::factor - 1] = Op::factor;
+            *out = *(volatile int*)&cells[Op::factor - 1];
+        }
         }
     }
     let mut out = [0];

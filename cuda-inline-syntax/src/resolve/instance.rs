@@ -134,7 +134,7 @@ impl Resolver<'_> {
         let wanted = written.parameters.map(|it| self.parameters(it, &outside));
         let scope = self.spell_scope(kernel.scope, &[]);
         let mut spelling = format!("{scope}::{}", self.model.text(kernel.name));
-        let mut all = Vec::new();
+        let (mut all, mut written_arguments) = (Vec::new(), Vec::new());
         if let Some(template) = candidate.template() {
             let mut given = self.arguments(written.arguments.unwrap_or_default(), &outside)?;
             if let Some(wanted) = &wanted {
@@ -148,6 +148,9 @@ impl Resolver<'_> {
             }
             let list = match written.arguments {
                 Some(list) if self.is_computed(list) => {
+                    let each = self.model.stream.split(list).into_iter();
+                    written_arguments
+                        .extend(each.map(|it| self.spell_as_written(it, &outside, global)));
                     self.spell_as_written(list, &outside, global)
                 }
                 _ => self.spell_arguments(&template, &all, Context::new(kernel.scope)),
@@ -165,6 +168,7 @@ impl Resolver<'_> {
         }
         Ok(Instance {
             kernel: index,
+            written_arguments,
             arguments,
             spelling,
             parameters,
