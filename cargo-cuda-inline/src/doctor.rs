@@ -182,7 +182,7 @@ impl Report<'_> {
             false => String::new(),
         };
         self.note_once(format!(
-            "{toolkit} addresses shared memory with 64 bits, which can make a kernel up to two times slower \
+            "{toolkit} addresses shared memory with 64 bits, which can make a kernel about two times slower \
              than nvcc's build. NVRTC {fast} and later do not: {first_step}run `cargo cuda-inline setup`, \
              and set CUDA_INLINE_TOOLKIT to the folder that it prints"
         ));

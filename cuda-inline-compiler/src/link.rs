@@ -87,11 +87,23 @@ fn run_linker(
             bytes: [input.bytes, end].concat(),
         })
     };
-    workers::call(&Link {
+    let linked = workers::call(&Link {
         library: toolkit.linker_path().unwrap_or(toolkit.root()).to_owned(),
         inputs: inputs.iter().map(prepare).collect::<Result<_, Error>>()?,
         options: c_flags(options)?,
+    });
+    // Some damaged LTO-IR makes the linker of 12.9 end its process.
+    linked.map_err(|error| match error {
+        Error::Failed { log, .. } => {
+            let why = log.trim().trim_start_matches("error: ");
+            Error::failed("", "", &format!("while linking {}: {why}", names(inputs)))
+        }
+        other => other,
     })
+}
+
+fn names(inputs: &[LinkInput]) -> String {
+    Vec::from_iter(inputs.iter().map(|input| input.name)).join(", ")
 }
 
 /// The linker generates code for PTX and LTO-IR, so it gets the flags that bear on that.
@@ -141,7 +153,6 @@ fn failure(artifact: &Artifact, inputs: &[LinkInput], summary: &str) -> Error {
         );
     }
     // Errors in PTX or LTO-IR do not say which library they are in.
-    let names: Vec<_> = inputs.iter().map(|input| input.name).collect();
-    log += &format!("note: while linking {}\n", names.join(", "));
+    log += &format!("note: while linking {}\n", names(inputs));
     Error::failed(&log, "", summary)
 }
