@@ -9,7 +9,7 @@ use crate::toolkit::{Fit, Need};
 use crate::undefined::{self, MADE_UP_VARIABLE};
 use crate::unit_file::{self, is_unit};
 use crate::{
-    Artifact, Error, Goal, LinkedFile, Request, Toolkit, Version, hash, link, ptx, workers,
+    Artifact, Error, Goal, LinkedFile, Request, Toolkit, Version, cross, hash, link, ptx, workers,
 };
 use cuda_inline_model::block::Plan;
 use std::sync::Arc;
@@ -49,6 +49,7 @@ impl<'a> Job<'a> {
         // A worker can start and load NVRTC while this thread prepares the text.
         let nvrtc = self.toolkit.nvrtc_paths();
         workers::warm_up(&Architectures { nvrtc });
+        cross::confirm(self.request, &self.toolkit)?;
         self.attempt(&Choices::default())
     }
 
@@ -141,7 +142,7 @@ impl<'a> Job<'a> {
             .flags
             .push("--relocatable-device-code=true".to_owned());
         request.defines.clone_from(&self.request.defines);
-        request.goal = self.request.goal;
+        (request.abi, request.goal) = (self.request.abi, self.request.goal);
         let unlinked = Job {
             request: &request,
             flags: Flags::of(&request)?,

@@ -1,9 +1,9 @@
 //! The user's flags: checked, and sorted into what NVRTC gets and what we act on.
 
 use cuda_inline_model::flags::{self, ASSEMBLER_OPTION, DEFINE, Flag, HOST_OPTION, UNDEFINE};
-use cuda_inline_model::{Abi, Dialect, MacroFlag};
+use cuda_inline_model::{Dialect, MacroFlag};
 
-use crate::{Define, Error, Goal, Request};
+use crate::{Define, Error, Goal, Request, cross};
 
 /// nvcc's flags for host code, or for what NVRTC always does. The dialect has their macros.
 const IGNORED: &[&str] = &[
@@ -42,11 +42,11 @@ impl Flags {
         let given = flags::parse(&request.flags)
             .map_err(|it| Error::Invalid(it.describe(&request.flags)))?;
         let mut flags = Flags {
-            list: Vec::new(),
+            list: Vec::from_iter(cross::option(request)?),
             relocatable: request.device_runtime || !request.libraries.is_empty(),
             lto: false,
             is_quiet: false,
-            dialect: Dialect::new(Abi::NATIVE, &given),
+            dialect: Dialect::new(request.abi, &given),
         };
         for flag in &given {
             if let Some(why) = refusal(&flag.name, flag.value.as_deref()) {

@@ -9,6 +9,7 @@ pub mod block;
 mod cache;
 mod code;
 mod compile;
+mod cross;
 mod diagnostic;
 mod dialect;
 pub mod driver;

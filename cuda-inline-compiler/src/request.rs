@@ -2,7 +2,7 @@
 
 use cuda_inline_model::block::{Define, LinkedFile};
 use cuda_inline_model::wire::Wire;
-use cuda_inline_model::{Arch, wire_structs};
+use cuda_inline_model::{Abi, Arch, wire_structs};
 
 /// Everything that decides what a compile produces, apart from the toolkit.
 #[derive(Clone, Debug)]
@@ -12,6 +12,8 @@ pub struct Request {
     pub label: String,
     /// The target.
     pub arch: Arch,
+    /// The platform of the program that will launch the code.
+    pub abi: Abi,
     /// The translation unit.
     pub source: String,
     /// In-memory headers.
@@ -68,6 +70,7 @@ impl Request {
         Request {
             label: label.into(),
             arch,
+            abi: Abi::target(),
             source: source.into(),
             headers: Vec::new(),
             flags: Vec::new(),
@@ -85,6 +88,7 @@ impl Request {
         let Request {
             label: _,
             arch,
+            abi,
             source,
             headers,
             flags,
@@ -96,6 +100,7 @@ impl Request {
         } = self;
         let mut out = Vec::with_capacity(source.len() + 1024);
         arch.put(&mut out);
+        (abi.platform() as u8).put(&mut out);
         source.put(&mut out);
         headers.put(&mut out);
         flags.put(&mut out);

@@ -25,25 +25,42 @@ mod text;
 mod types;
 mod watch;
 
+use cuda_inline_model::{Abi, Cpu, System};
 use proc_macro::TokenStream;
 
-#[allow(missing_docs)]
-#[proc_macro]
-pub fn cuda(input: TokenStream) -> TokenStream {
-    block::expand(input.into()).into()
+/// Defines a macro once for each platform. `cfg` in here tells of the build's host, so it is the
+/// facade, which is built for the target, that chooses among them.
+macro_rules! for_each_target {
+    (#[$kind:ident] $a:ident $b:ident $c:ident $d:ident = |$($input:ident),+| $output:expr) => {
+        for_each_target!($kind $a Linux X86 |$($input),+| $output);
+        for_each_target!($kind $b Linux Arm |$($input),+| $output);
+        for_each_target!($kind $c Windows X86 |$($input),+| $output);
+        for_each_target!($kind $d Windows Arm |$($input),+| $output);
+    };
+    ($kind:ident $name:ident $system:ident $cpu:ident |$($input:ident),+| $output:expr) => {
+        #[allow(missing_docs)]
+        #[$kind]
+        pub fn $name($($input: TokenStream),+) -> TokenStream {
+            $(let $input = proc_macro2::TokenStream::from($input);)+
+            Abi::new(System::$system, Cpu::$cpu).as_target(|| $output).into()
+        }
+    };
 }
 
-#[allow(missing_docs)]
-#[proc_macro_attribute]
-pub fn kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    attribute::expand(Vec::new(), arguments.into(), item.into()).into()
+for_each_target! {
+    #[proc_macro] cuda_linux cuda_linux_arm cuda_windows cuda_windows_arm
+    = |input| block::expand(input)
 }
 
-/// Goes on with a `#[kernel]` once a `cuda!` block has handed over its text.
-#[doc(hidden)]
-#[proc_macro]
-pub fn resume_kernel(input: TokenStream) -> TokenStream {
-    attribute::resume(input.into()).into()
+for_each_target! {
+    #[proc_macro_attribute] kernel_linux kernel_linux_arm kernel_windows kernel_windows_arm
+    = |arguments, item| attribute::expand(Vec::new(), arguments, item)
+}
+
+// Goes on with a `#[kernel]` once a `cuda!` block has handed over its text.
+for_each_target! {
+    #[proc_macro] resume_linux resume_linux_arm resume_windows resume_windows_arm
+    = |input| attribute::resume(input)
 }
 
 /// Has cargo watch the paths that a block's searches tried, given the facade's folder for that.

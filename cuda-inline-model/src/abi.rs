@@ -1,5 +1,8 @@
 //! The platform whose host compiler nvcc would use. Device code takes its types from that.
 
+use std::cell::Cell;
+use std::fmt;
+
 /// An operating system.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum System {
@@ -29,14 +32,31 @@ pub struct Abi {
     pub int64_is_long: bool,
 }
 
+thread_local! {
+    static TARGET: Cell<Abi> = const { Cell::new(Abi::NATIVE) };
+}
+
 impl Default for Abi {
     fn default() -> Abi {
-        Abi::NATIVE
+        Abi::target()
+    }
+}
+
+impl fmt::Display for Abi {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let cpu = match self.cpu {
+            Cpu::X86 => "x86-64",
+            Cpu::Arm => "Arm",
+        };
+        write!(f, "{cpu} {:?}", self.system)
     }
 }
 
 impl Abi {
-    /// That of the platform for which this crate is built.
+    /// The number of platforms.
+    pub const PLATFORMS: usize = 4;
+
+    /// That of the platform on which this code runs. In a macro, that is the build's host.
     pub const NATIVE: Abi = Abi::new(
         if cfg!(windows) {
             System::Windows
@@ -50,6 +70,13 @@ impl Abi {
         },
     );
 
+    /// Whether [`Abi::NATIVE`] is this very platform's, rather than the nearest that we know.
+    pub const IS_KNOWN: bool = cfg!(all(
+        any(target_os = "linux", windows),
+        any(target_arch = "x86_64", target_arch = "aarch64"),
+        target_pointer_width = "64"
+    ));
+
     /// nvcc's on a platform.
     pub const fn new(system: System, cpu: Cpu) -> Abi {
         let int64_is_long = matches!(system, System::Linux);
@@ -58,6 +85,30 @@ impl Abi {
             cpu,
             int64_is_long,
         }
+    }
+
+    /// That of the platform on which the kernels will be launched: the native one, except within
+    /// [`Abi::as_target`].
+    pub fn target() -> Abi {
+        TARGET.get()
+    }
+
+    /// Does `work` with this for the target. It holds for this thread alone, since an editor expands
+    /// the macros of several targets in one process.
+    pub fn as_target<T>(self, work: impl FnOnce() -> T) -> T {
+        struct Restore(Abi);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                TARGET.set(self.0);
+            }
+        }
+        let _restore = Restore(TARGET.replace(self));
+        work()
+    }
+
+    /// Its platform's number, which is below [`Abi::PLATFORMS`].
+    pub const fn platform(self) -> usize {
+        2 * self.system as usize + self.cpu as usize
     }
 
     /// Whether the host compiler is GCC.

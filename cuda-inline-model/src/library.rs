@@ -41,9 +41,7 @@ pub enum LibraryKind {
 /// A type's name and then its aliases, its kind, its size and its alignment.
 type Row = (&'static str, LibraryKind, u64, u64);
 
-const LONG: u64 = Abi::NATIVE.long_size();
-
-/// The rows under each header. The vectors of numbers follow from [`VECTORS`].
+/// The rows under each header. The vectors of numbers follow from [`vectors`].
 #[rustfmt::skip]
 const TYPES: &[(Option<&str>, &[Row])] = &[
     (None, &[
@@ -51,8 +49,7 @@ const TYPES: &[(Option<&str>, &[Row])] = &[
         ("double4_16a", Vector, 32, 16), ("double4_32a", Vector, 32, 32),
         ("longlong4_16a", Vector, 32, 16), ("longlong4_32a", Vector, 32, 32),
         ("ulonglong4_16a", Vector, 32, 16), ("ulonglong4_32a", Vector, 32, 32),
-        ("long4_16a", Vector, 4 * LONG, 16), ("long4_32a", Vector, 32, 32),
-        ("ulong4_16a", Vector, 4 * LONG, 16), ("ulong4_32a", Vector, 32, 32),
+        ("long4_32a", Vector, 32, 32), ("ulong4_32a", Vector, 32, 32),
         ("cudaTextureObject_t CUtexObject", Handle, 8, 8),
         ("cudaSurfaceObject_t CUsurfObject", Handle, 8, 8),
         ("cudaExtent", Opaque, 24, 8),
@@ -118,15 +115,21 @@ const COMPLEX: [(&str, &str); 2] = [
 
 macro_rules! vectors {
     ($($of:literal $size:expr;)*) => {
-        &[$(([concat!($of, 1), concat!($of, 2), concat!($of, 3), concat!($of, 4)], $size)),*]
+        [$(([concat!($of, 1), concat!($of, 2), concat!($of, 3), concat!($of, 4)], $size)),*]
     };
 }
 
 /// The four vectors of each element type, and the size of an element.
-const VECTORS: &[([&str; 4], u64)] = vectors! {
-    "char" 1; "uchar" 1; "short" 2; "ushort" 2; "int" 4; "uint" 4; "longlong" 8; "ulonglong" 8;
-    "long" LONG; "ulong" LONG; "float" 4; "double" 8;
-};
+fn vectors() -> [([&'static str; 4], u64); 12] {
+    let long = Abi::target().long_size();
+    vectors! {
+        "char" 1; "uchar" 1; "short" 2; "ushort" 2; "int" 4; "uint" 4; "longlong" 8; "ulonglong" 8;
+        "long" long; "ulong" long; "float" 4; "double" 8;
+    }
+}
+
+/// These are laid out as `long4` is, whatever the size of `long`.
+const LIKE_LONG4: [&str; 2] = ["long4_16a", "ulong4_16a"];
 
 impl LibraryType {
     /// The type that has this name or alias in C++.
@@ -189,9 +192,12 @@ fn find(is_wanted: impl Fn(&Row) -> bool) -> Option<LibraryType> {
 }
 
 fn vector(name: &str) -> Option<LibraryType> {
+    if let Some(name) = LIKE_LONG4.into_iter().find(|it| *it == name) {
+        return vector("long4").map(|it| LibraryType { name, ..it });
+    }
     let lanes = name.chars().last()?.to_digit(5)? as usize;
     let index = lanes.checked_sub(1)?;
-    let &(names, element) = VECTORS.iter().find(|it| it.0[index] == name)?;
+    let (names, element) = vectors().into_iter().find(|it| it.0[index] == name)?;
     let size = element * lanes as u64;
     Some(LibraryType {
         name: names[index],

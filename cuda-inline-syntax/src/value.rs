@@ -16,7 +16,7 @@ impl Scalar {
             Bool | Char | SignedChar | UnsignedChar => 1,
             Short | UnsignedShort => 2,
             Int | UnsignedInt | Float => 4,
-            Long | UnsignedLong => Abi::NATIVE.long_size(),
+            Long | UnsignedLong => Abi::target().long_size(),
             LongLong | UnsignedLongLong | Int64 | UnsignedInt64 | RustI64 | RustU64 => 8,
             Size | PtrDiff | Double => 8,
             Int128 | UnsignedInt128 => 16,
@@ -26,6 +26,9 @@ impl Scalar {
     /// Whether it has negative values.
     pub fn is_signed(self) -> bool {
         use Scalar::*;
+        if self == Char {
+            return Abi::target().is_char_signed();
+        }
         !matches!(
             self,
             Bool | UnsignedChar

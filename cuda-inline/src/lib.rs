@@ -79,6 +79,8 @@
 //! What is documented here keeps working in later releases. Hidden items and the `cuda-inline-*`
 //! crates are internal.
 
+mod target;
+
 /// Turns CUDA C++ into Rust items: a function for each kernel and variable, and the types they use.
 ///
 /// ```no_run
@@ -158,7 +160,7 @@
 /// | `#![link("other.cu")]` | A source file, PTX, LTO-IR, a cubin, an object or an archive to link |
 /// | `#![embed(sm_80, sm_90)]` | Machine code to put in the binary, which then needs no NVRTC |
 /// | `#![vis(pub(crate))]` | The visibility of the generated items. Default: `pub`. |
-pub use cuda_inline_macros::cuda;
+pub use target::cuda;
 
 /// Makes a kernel from a Rust signature and a C++ body.
 ///
@@ -210,7 +212,7 @@ pub use cuda_inline_macros::cuda;
 ///
 /// The expressions are Rust, made of names, literals, operators and calls. They see the parameters
 /// and const generics, and of a slice, `len()` and `is_empty()`. The signature cannot name a `Ptr`.
-pub use cuda_inline_macros::kernel;
+pub use target::kernel;
 
 #[doc(no_inline)]
 pub use cuda_inline_runtime::cudarc;
@@ -237,6 +239,7 @@ include!(concat!(env!("OUT_DIR"), "/watch.rs"));
 /// What generated code calls. It is no part of the interface.
 #[doc(hidden)]
 pub mod __private {
-    pub use cuda_inline_macros::{replace_with_link, resume_kernel, watch_in};
+    pub use crate::target::resume_kernel;
+    pub use cuda_inline_macros::{replace_with_link, watch_in};
     pub use cuda_inline_runtime::__private::*;
 }

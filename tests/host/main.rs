@@ -20,6 +20,7 @@ mod lints;
 mod maps;
 mod mistakes;
 mod parameters;
+mod platform;
 mod real_code;
 mod sharing;
 mod templates;

@@ -5,7 +5,10 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-/// The result of `work` for each item, in their order, from a thread for each core.
+use cuda_inline_model::Abi;
+
+/// The result of `work` for each item, in their order, from a thread for each core. Each has
+/// the caller's [`Abi::target`].
 pub fn on_every_core<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let results = Vec::from_iter(items.iter().map(|_| Mutex::new(None)));
     for_each_index(items.len(), &|index| {
@@ -19,9 +22,10 @@ pub fn on_every_core<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Syn
 /// Not generic, since code that starts a thread takes long to build.
 fn for_each_index(count: usize, work: &(dyn Fn(usize) + Sync)) {
     let next = AtomicUsize::new(0);
+    let target = Abi::target();
     let share: &(dyn Fn() + Sync) = &|| {
         let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        turns.take_while(|&index| index < count).for_each(work);
+        target.as_target(|| turns.take_while(|&index| index < count).for_each(work));
     };
     let threads = if count > 1 { count.min(cores()) } else { 1 };
     thread::scope(|scope| {

@@ -3,6 +3,7 @@
 
 mod block;
 mod compile;
+mod cross;
 mod diagnostics;
 mod link;
 

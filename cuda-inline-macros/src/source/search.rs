@@ -39,7 +39,7 @@ pub fn take_flags(
         );
         Vec::new()
     });
-    input.dialect = Dialect::new(Abi::NATIVE, &given);
+    input.dialect = Dialect::new(Abi::target(), &given);
     if !settings.links.is_empty() {
         input.dialect.make_relocatable();
     }

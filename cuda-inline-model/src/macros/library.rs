@@ -103,17 +103,20 @@ pub fn of_header(header: &str, abi: Abi) -> Vec<Macro> {
     }
 }
 
-/// The header that defines the macro `name`, and its definition on this platform.
+/// The header that defines the macro `name`, and its definition on the target.
 pub fn find(name: &str) -> Option<&'static (&'static str, Macro)> {
-    static ALL: OnceLock<HashMap<String, (&str, Macro)>> = OnceLock::new();
-    let all = ALL.get().unwrap_or_else(|| {
+    type ByName = OnceLock<HashMap<String, (&'static str, Macro)>>;
+    static ALL: [ByName; Abi::PLATFORMS] = [const { OnceLock::new() }; Abi::PLATFORMS];
+    let abi = Abi::target();
+    let known = &ALL[abi.platform()];
+    let all = known.get().unwrap_or_else(|| {
         let entries = |header| {
-            let macros = of_header(header, Abi::NATIVE).into_iter();
+            let macros = of_header(header, abi).into_iter();
             macros.map(move |it| (it.name().to_owned(), (header, it)))
         };
         // Made outside the lock, which a child that is forked meanwhile would wait on for ever.
         let all = HEADERS.into_iter().flat_map(entries).collect();
-        ALL.get_or_init(|| all)
+        known.get_or_init(|| all)
     });
     all.get(name)
 }

@@ -15,6 +15,7 @@ use std::sync::{Arc, OnceLock};
 use constants::Constants;
 use cuda_inline_compiler::block::joins_groups;
 use cuda_inline_compiler::{Cache, Request, Version};
+use cuda_inline_model::Abi;
 use cuda_inline_model::block::{Block, Define, Entry};
 pub(crate) use defines::{Defines, Setting};
 use sharing::Holders;
@@ -43,6 +44,10 @@ impl BlockState {
         source_hash: [u8; 32],
         embedded: &'static [&'static [u8]],
     ) -> BlockState {
+        assert!(
+            embedded.is_empty() || Abi::IS_KNOWN,
+            "kernels can be embedded only in a program for Linux or Windows, on x86-64 or Arm"
+        );
         BlockState {
             encoded,
             embedded,

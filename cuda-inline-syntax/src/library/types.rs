@@ -1,6 +1,6 @@
 //! The types and integer constants of CUDA's and the standard headers.
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use cuda_inline_model::macros::{Macro, library};
 use cuda_inline_model::{Abi, Dialect, integers};
@@ -40,7 +40,7 @@ fn scalar(name: &str) -> Option<Scalar> {
 
 fn sized_integer(name: &str) -> Option<Scalar> {
     use Scalar::*;
-    let pair = match integers::named(name, Abi::NATIVE)?.bits {
+    let pair = match integers::named(name, Abi::target())?.bits {
         8 => [SignedChar, UnsignedChar],
         16 => [Short, UnsignedShort],
         32 => [Int, UnsignedInt],
@@ -51,8 +51,12 @@ fn sized_integer(name: &str) -> Option<Scalar> {
 
 /// The value of a standard header's macro, if that is an integer.
 pub fn limit(name: &str) -> Option<Value> {
-    static UNASKED: LazyLock<Vec<Macro>> = LazyLock::new(|| Dialect::default().predefined());
-    let unasked = || UNASKED.iter().find(|it| it.name() == name);
+    static UNASKED: [OnceLock<Vec<Macro>>; Abi::PLATFORMS] =
+        [const { OnceLock::new() }; Abi::PLATFORMS];
+    let unasked = || {
+        let all = UNASKED[Abi::target().platform()].get_or_init(|| Dialect::default().predefined());
+        all.iter().find(|it| it.name() == name)
+    };
     let definition = library::find(name).map(|(_, it)| it).or_else(unasked)?;
     // Each is `n`, `(-n)` or `(-n - 1)`.
     let value = definition.text[name.len()..].trim_matches([' ', '(', ')']);

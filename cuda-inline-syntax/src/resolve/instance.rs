@@ -207,7 +207,7 @@ impl Resolver<'_> {
             let spellings = list.iter().map(|it| self.spell_parameter(it));
             in_keywords(
                 &Vec::from_iter(spellings).join(", "),
-                Abi::NATIVE.int64_type(),
+                Abi::target().int64_type(),
             )
         };
         let actual = spell(own);

@@ -295,7 +295,7 @@ impl Resolver<'_> {
             (Binding::Value(left), Binding::Value(right)) => left.number == right.number,
             (Binding::Type(left), Binding::Type(right)) => {
                 let mut spell =
-                    |ty| in_keywords(&self.spell_qualified(ty), Abi::NATIVE.int64_type());
+                    |ty| in_keywords(&self.spell_qualified(ty), Abi::target().int64_type());
                 left == right || spell(left) == spell(right)
             }
             _ => left == right,

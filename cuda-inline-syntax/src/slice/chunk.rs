@@ -48,7 +48,7 @@ impl Group {
 /// It must not reach the kernels that do without it.
 fn cannot_compile(nodes: &Nodes, node: usize) -> bool {
     let (model, item) = (nodes.model, nodes.item(node));
-    let is_lacking = |name| !is_in_std(name) && host_class(name, Abi::NATIVE).is_none();
+    let is_lacking = |name| !is_in_std(name) && host_class(name, Abi::target()).is_none();
     let holds_lacking = |field: &FieldDeclaration| {
         let Typed {
             specifiers,

@@ -126,7 +126,7 @@ impl Writer<'_> {
     fn host_class(&self, at: usize) -> Option<Replacement> {
         let (last, end) = self.nodes.model.stream.path(at)?;
         let name = self.nodes.model.text(last);
-        let class = std_names::host_class(name, Abi::NATIVE)?;
+        let class = std_names::host_class(name, Abi::target())?;
         let arguments = self.arguments(last + 1);
         if self.symbol(at) != sym::STD || last != at + 2 || arguments.len() > class.most_arguments {
             return None;
