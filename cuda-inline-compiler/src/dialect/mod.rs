@@ -17,6 +17,7 @@ mod ignored;
 mod literals;
 mod macro_stack;
 mod math;
+mod packing;
 mod prelude;
 mod survey;
 mod text;
@@ -37,7 +38,7 @@ macro_rules! sources {
 }
 pub(crate) const SOURCES: &[(&str, &str)] = sources! {
     "attribute_syntax" "attributes" "borrowed" "builtins" "choices" "edits" "gnu" "host_macros"
-    "ignored" "literals" "macro_stack" "math" "mod" "prelude" "survey" "text" "toolkit_headers"
+    "ignored" "literals" "macro_stack" "math" "mod" "packing" "prelude" "survey" "text" "toolkit_headers"
     "../code" "../flags" "../shims/mod"
 };
 
@@ -80,6 +81,7 @@ impl Adapted {
             builtins::set_aside_redefinitions(dialect.abi, &mut edits);
             math::adapt_calls(&survey, own_pow, &mut edits);
             literals::respell_letters(&mut edits);
+            packing::settle(&mut edits);
             stacks.replace_directives(file, &mut edits);
             edits.apply(&mut lines)
         });
