@@ -138,6 +138,8 @@ pub struct Record {
     pub plain_fields: Option<Vec<Field>>,
     /// The alignment that an attribute on the record asks for.
     pub align: Option<u64>,
+    /// Whether it has a body, or a specialisation has.
+    pub is_defined: bool,
     /// Whether [`File::text`] still holds it, so that a template can be given it.
     pub is_kept: bool,
 }
@@ -164,4 +166,23 @@ pub struct Enumerator {
     pub value: i128,
     /// Its doc comment.
     pub doc: String,
+}
+
+/// A constant that Rust is to have a copy of.
+#[derive(Clone, Debug)]
+pub struct Export {
+    /// The namespaces that its name begins with.
+    pub namespace: Vec<String>,
+    /// Its type, a scalar or an enum, and its value, if those could be worked out.
+    pub value: Option<(Type, Number)>,
+    /// Why it cannot be exported and what to do, if so.
+    pub refusal: Option<String>,
+}
+
+/// The value of an [`Export`].
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub enum Number {
+    Integer(i128),
+    Real(f64),
 }

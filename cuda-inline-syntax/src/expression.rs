@@ -37,7 +37,7 @@ pub trait Expression: Sized {
         self.advance(1);
         let no = self.nested(|this| this.conditional(live && !test.is_true()))?;
         let chosen = if test.is_true() { yes } else { no };
-        Ok(Value::new(chosen.number, yes.common_type(no)))
+        Ok(chosen.to(yes.common_type(no)))
     }
 
     // binary = unary (operator unary)*

@@ -9,7 +9,7 @@ use crate::token::Span;
 pub struct Reading {
     pub targets: Targets,
     pub parsed: Parsed,
-    /// The input's `instances`, `types` and then `mentions`.
+    /// The input's `instances`, `types`, `exports` and then `mentions`.
     pub trailers: Vec<Span>,
     pub computed_includes: Vec<ComputedInclude>,
 }

@@ -10,7 +10,7 @@ use crate::model::Model;
 use crate::resolve::{Memory, Resolver, reason, unknown_element};
 use crate::slice::Graph;
 use crate::{Enum, Error, File, Instance, Kernel, Macros, Position, Record, Slicing, Variable};
-use crate::{Field, Layout, Name, Parameter, Type};
+use crate::{Export, Field, Layout, Name, Parameter, Type};
 
 /// The declarations of a block, and its text made ready for a device compiler.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +31,8 @@ pub struct Unit {
     pub instantiations: Vec<Instance>,
     /// The answer to each of [`Input::types`](crate::Input::types).
     pub types: Vec<Result<Type, String>>,
+    /// The answer to each of [`Input::exports`](crate::Input::exports).
+    pub exports: Vec<Export>,
     /// The `__constant__` and `__device__` variables at namespace scope.
     pub variables: Vec<Variable>,
     /// Structs, classes and unions.

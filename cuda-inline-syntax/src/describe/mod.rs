@@ -1,5 +1,7 @@
 //! Puts what was found into the public form.
 
+mod drift;
+mod export;
 mod instantiation;
 mod merge;
 
@@ -52,6 +54,8 @@ pub fn describe(
     let instantiations = describer.instantiations(readings, &candidates);
     let memory = Mutex::new(describer.memory);
 
+    let exports = |first| export::exports(&model, &sources, &findings, first, input);
+    let exports = readings.first().map(exports).unwrap_or_default();
     let macros = macros(&model, &sources, &findings, &slices);
     let knowledge = Knowledge {
         model,
@@ -70,6 +74,7 @@ pub fn describe(
         instances,
         instantiations,
         types,
+        exports,
         variables,
         records,
         enums,
@@ -196,6 +201,7 @@ impl Describer<'_> {
                 .plain_fields
                 .map(|fields| fields.into_iter().map(field).collect()),
             align: form.align,
+            is_defined: declared.definition.is_some() || !declared.specialisations.is_empty(),
             is_kept: self.is_kept(declared.naming, declared.span),
         }
     }

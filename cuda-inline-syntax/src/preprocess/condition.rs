@@ -29,7 +29,31 @@ pub struct Fork {
     pub has_effects: bool,
 }
 
+impl Fork {
+    /// Whether some of these targets decide it one way, and some the other.
+    pub fn splits(&self, targets: Targets) -> bool {
+        let sides = [targets.and(self.agreeing), targets.without(self.agreeing)];
+        !sides.contains(&Targets::default())
+    }
+}
+
 impl Preprocessor<'_> {
+    /// Reports a constant from Rust among the words of a directive. A condition would take it for 0
+    /// and a macro would hide it, and in both cases the kernel would quietly have another value.
+    pub(super) fn refuse_imported<'t>(&mut self, words: impl Iterator<Item = &'t Token>) -> bool {
+        let mut words = words.map(|it| it.symbol);
+        let Some(name) = words.find(|it| self.imported_constants.contains(it)) else {
+            return false;
+        };
+        let message = format!(
+            "`{}` comes from Rust as a `constexpr`, which a directive cannot test or define; use \
+             `if constexpr`, take this directive out, or import it under another name with `as`",
+            self.sources.symbols.text(name)
+        );
+        self.sources.report(self.site, message);
+        true
+    }
+
     /// What `defined name` comes to: a number, or itself if the target decides.
     pub(super) fn test_defined(&self, name: Token) -> Vec<Token> {
         let text = self.sources.symbols.text(name.symbol);
@@ -66,6 +90,9 @@ impl Preprocessor<'_> {
             return true;
         }
         let tokens = self.condition(directive, operands);
+        if self.refuse_imported(operands.iter().chain(&tokens)) {
+            return false;
+        }
         self.note_doubts(operands.iter().chain(&tokens).copied());
         let outcome = self.terms(&tokens).and_then(|terms| {
             let holds = Condition::holds(&tokens, &terms, self.target)?;

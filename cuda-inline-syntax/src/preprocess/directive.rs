@@ -35,6 +35,7 @@ impl Preprocessor<'_> {
         match name {
             _ if opens_branch => self.branch(top, index, operands),
             sym::ENDIF => drop(self.cursors[top].conditionals.pop()),
+            sym::DEFINE if self.refuse_imported(operands.iter().take(1)) => {}
             sym::DEFINE => match self.define(operands) {
                 Ok(name) => self.note_definition(name, operands.len() > 1),
                 Err(why) => self.sources.report(self.site, why),
@@ -78,8 +79,10 @@ impl Preprocessor<'_> {
             is_open && self.with_library_macros(|this| this.holds(name, operands, has_effects));
         let is_settled = is_open && name != sym::ELSE && self.is_settled(operands, forks);
         let is_guessed = is_open && operands.iter().any(|&it| self.may_be_runtime_macro(it));
+        let splits_targets = self.forks[forks..].iter().any(|it| it.splits(self.served));
         let cursor = &mut self.cursors[top];
         let directives = &mut self.sources.files[cursor.file].directives;
+        directives[index].splits_targets |= splits_targets;
         directives[index].is_guessed |= is_guessed;
         if directives[index].is_guessed && is_open {
             guess_the_rest(directives, index);
@@ -179,7 +182,10 @@ impl Preprocessor<'_> {
                 "includes nest more than {MAX_INCLUDE_DEPTH} deep; \
                  if files include each other, give them `#pragma once`"
             )),
-            Some(Header::Local(file)) => self.enter(file),
+            Some(Header::Local(file)) => {
+                (self.sources.files[file].included_at).get_or_insert(self.site);
+                self.enter(file);
+            }
             Some(Header::Device(name)) => {
                 self.supply_from(&name);
                 self.device_headers.insert(name);
@@ -201,7 +207,7 @@ impl Preprocessor<'_> {
         let loaded = self.sources.files.len();
         let header = self
             .sources
-            .find(file, header_name(&text).ok_or(MALFORMED_INCLUDE)?);
+            .find(self.site, header_name(&text).ok_or(MALFORMED_INCLUDE)?);
         self.sources.load_includes();
         self.findings.note_settings(&self.sources.files[loaded..]);
         let earlier = self.computed_includes.iter().find(|it| it.0 == self.site);

@@ -11,13 +11,10 @@ impl Preprocessor<'_> {
     /// A call that spells its header out has been replaced by its answer. These stay in the text,
     /// where NVRTC, which is given no folders, would answer that the file is absent.
     pub(super) fn check_has_include(&mut self, condition: &[Token]) {
-        let Some(file) = self.cursors.last().map(|cursor| cursor.file) else {
-            return;
-        };
         for call in condition.split(|it| it.symbol == sym::HAS_INCLUDE).skip(1) {
             let text = print_as_written(call.get(1..).unwrap_or_default(), &self.sources.symbols);
             if let Some(name) = header_name(text.trim_start())
-                && let Header::Local(_) = self.sources.find(file, name)
+                && let Header::Local(_) = self.sources.find(self.site, name)
             {
                 self.sources.load_includes();
                 let message = format!(

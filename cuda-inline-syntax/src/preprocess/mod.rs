@@ -96,7 +96,7 @@ pub struct Expansion {
     pub computed_includes: Vec<ComputedInclude>,
     /// The first `#error`.
     pub refusal: Option<Refusal>,
-    /// [`Input::instances`], [`Input::types`] and then [`Input::mentions`], as if they followed the text.
+    /// The input's `instances`, `types`, `exports` and then `mentions`, as if they followed the text.
     pub trailers: Vec<Vec<Token>>,
     /// Whether a limit cut it short.
     pub has_stopped: bool,
@@ -131,6 +131,9 @@ struct Preprocessor<'a> {
     findings: &'a mut Findings,
     dialect: &'a Dialect,
     target: Target,
+    /// The targets that the block is for.
+    served: Targets,
+    imported_constants: Vec<Symbol>,
     macros: BySymbol<Option<Rc<Macro>>>,
     states: BySymbol<MacroState>,
 
@@ -165,7 +168,10 @@ pub fn preprocess(
     sources: &mut Sources,
     findings: &mut Findings,
 ) -> Expansion {
+    let imported = input.imported_constants.iter();
     let mut preprocessor = Preprocessor {
+        served: Targets::serving(&input.archs),
+        imported_constants: imported.filter_map(|it| sources.symbols.find(it)).collect(),
         sources,
         findings,
         dialect: &input.dialect,
@@ -194,7 +200,12 @@ pub fn preprocess(
     };
     preprocessor.predefine();
     let tokens = preprocessor.run();
-    let texts = [&input.instances, &input.types, &input.mentions];
+    let texts = [
+        &input.instances,
+        &input.types,
+        &input.exports,
+        &input.mentions,
+    ];
     let trailers = texts.into_iter().flatten().map(|text| {
         let tokens = lex(text, 0, &mut preprocessor.sources.symbols).tokens;
         preprocessor.expand_alone(&tokens)

@@ -1,9 +1,10 @@
-//! Integer constant expressions.
+//! Constant expressions: of integers, and for an export of floating-point numbers too.
 
 use super::name::Meaning;
 use super::{Binding, Context, Resolver};
 use crate::expression::Expression;
 use crate::limits::MAX_RESOLUTION_DEPTH;
+use crate::model::Entity;
 use crate::symbol::{is_type_keyword, sym};
 use crate::token::{Kind, Span, Token};
 use crate::value::{Outcome, Value};
@@ -14,7 +15,46 @@ impl Resolver<'_> {
         self.evaluate(span, context, true)
     }
 
+    /// The type and the value of a constant that is to be exported.
+    pub fn exported(&mut self, span: Span, context: &Context) -> Outcome<(Type, Value)> {
+        if span.is_empty() {
+            return Err("it is a macro with no value".into());
+        }
+        let value = self.constant(span, context)?;
+        let ty = self.enum_of(span, context);
+        Ok((ty.unwrap_or(Type::Scalar(value.ty)), value))
+    }
+
+    /// The enum of which `span` names an enumerator or a constant, or its integer if it has no name.
+    fn enum_of(&mut self, span: Span, context: &Context) -> Option<Type> {
+        let stream = &self.model.stream;
+        if stream.symbol(span.start) == sym::OPEN_PAREN && stream.after(span.start) == span.end {
+            return self.enum_of(stream.inside(span.start), context);
+        }
+        let (last, _) = stream.path(span.start).filter(|it| it.1 == span.end)?;
+        let (entries, place) = self.declarations(span, last, context)?;
+        match entries.last()?.entity {
+            Entity::Enumerator(id, _) => match self.enum_type(id) {
+                Ok(named) => Some(named),
+                Err(_) => place
+                    .bindings
+                    .is_empty()
+                    .then(|| Type::Scalar(self.underlying(id))),
+            },
+            Entity::Variable(_, typed, initializer) => match self.typed(typed, &place).ok()?.0 {
+                ty @ Type::Enum(_) => Some(ty),
+                Type::Unknown { .. } => {
+                    let initializer = stream.unbraced(initializer?);
+                    (self.deeper(|this| Ok(this.enum_of(initializer, &place)))).ok()?
+                }
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
     fn evaluate(&mut self, span: Span, context: &Context, live: bool) -> Outcome<Value> {
+        self.memory.note_read(span);
         self.deeper(|resolver| {
             let mut constant = Constant {
                 resolver,
@@ -48,7 +88,9 @@ impl Resolver<'_> {
 
     pub(super) fn convert(&mut self, value: Value, ty: &Type) -> Outcome<Value> {
         match ty {
-            Type::Scalar(scalar) if scalar.is_integral() => Ok(Value::new(value.number, *scalar)),
+            Type::Scalar(scalar) if scalar.is_integral() || self.memory.has_reals() => {
+                Ok(value.to(*scalar))
+            }
             Type::Enum(_) => {
                 let fits = Scalar::Int.holds(value.number);
                 let ty = if fits { Scalar::Int } else { Scalar::LongLong };
@@ -62,6 +104,11 @@ impl Resolver<'_> {
     pub fn enumerator(&mut self, id: usize, index: usize, context: &Context) -> Outcome<Value> {
         let declared = &self.model.enums[id];
         let enumerator = &declared.enumerators[index];
+        // Without an initialiser its value is a count of those before it.
+        let first =
+            declared.enumerators[index - enumerator.step.clamp(0, index as i128) as usize].span;
+        self.memory
+            .note_read(Span::new(first.start, enumerator.span.end));
         let inside = context.within(declared.scope);
         let base = enumerator.base.map(|it| self.initial_value(it, &inside));
         let base = base.transpose()?.map_or(0, |base| base.number);
@@ -204,12 +251,22 @@ impl Constant<'_, '_> {
                 self.resolver.call(overloads, found_in, written, &arguments)
             }
             Meaning::Foreign(_) if is_call && matches!(name, "min" | "max") => {
-                let arguments = self.call_arguments()?.into_iter();
-                let chosen = match name {
-                    "min" => arguments.min_by_key(|value| value.number),
-                    _ => arguments.max_by_key(|value| value.number),
+                let beats = if name == "min" {
+                    sym::LESS
+                } else {
+                    sym::GREATER
                 };
+                let choose = |best: Value, next: Value| match next.binary(beats, best) {
+                    Ok(verdict) if verdict.is_true() => next,
+                    _ => best,
+                };
+                let chosen = self.call_arguments()?.into_iter().reduce(choose);
                 chosen.ok_or_else(|| "`numeric_limits` is not supported in a constant".into())
+            }
+            Meaning::Foreign(_) if self.resolver.memory.has_reals() => Value::of_real_macro(name)
+                .ok_or_else(|| format!("the block declares no constant `{name}`")),
+            Meaning::Variable(_) if self.resolver.memory.has_reals() => {
+                Err(format!("`{name}` is no constant with a known value"))
             }
             _ => Err(format!("`{name}` is not a known integer constant")),
         }
@@ -258,7 +315,11 @@ impl Expression for Constant<'_, '_> {
         let unexpected = || format!("`{}` is not supported in a constant", model.text(at));
         self.advance(1);
         match token.symbol {
-            _ if token.kind == Kind::Number => Value::of_number(model.text(at)),
+            _ if token.kind == Kind::Number => {
+                let has_reals = self.resolver.memory.has_reals();
+                let real = has_reals.then(|| Value::of_real_literal(model.text(at)));
+                (real.flatten()).map_or_else(|| Value::of_number(model.text(at)), Ok)
+            }
             _ if token.kind == Kind::Character => Value::of_character(model.text(at)),
             sym::TRUE | sym::FALSE => Ok(Value::truth(token.symbol == sym::TRUE)),
             sym::SIZEOF | sym::ALIGNOF | sym::GNU_ALIGNOF => {

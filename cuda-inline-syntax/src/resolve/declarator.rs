@@ -15,6 +15,7 @@ impl Resolver<'_> {
         span: Span,
         context: &Context,
     ) -> Outcome<(Qualified, Option<usize>)> {
+        self.memory.note_read(span);
         self.deeper(|this| {
             let (base, end) = this.specifiers(span, context)?;
             this.declarator(base, Span::new(end, span.end), context)
@@ -29,6 +30,7 @@ impl Resolver<'_> {
     }
 
     pub(super) fn typed(&mut self, typed: Typed, context: &Context) -> Outcome<Qualified> {
+        self.memory.note_read(typed.declarator);
         let base = self.declared(typed.specifiers, context)?.0;
         Ok(self.declarator(base, typed.declarator, context)?.0)
     }

@@ -46,6 +46,7 @@ impl Resolver<'_> {
             mut body,
             ..
         } = callee;
+        self.memory.note_read(body);
         let mut deduced: Vec<Option<Binding>> = written.into_iter().map(Some).collect();
         deduced.resize(deduced.len().max(template.len()), None);
         let open = self.with_placeholders(template, context.clone());
@@ -206,7 +207,7 @@ impl Resolver<'_> {
             let operator = span.start + usize::from(!is_prefix);
             let new = self.assigned(old, Span::new(operator, span.end), context)?;
             if let Some(variable) = context.bindings.iter_mut().rfind(|bound| bound.0 == name) {
-                variable.1 = Binding::Value(Value::new(new.number, old.ty));
+                variable.1 = Binding::Value(new.to(old.ty));
             }
         }
         Ok(())

@@ -28,6 +28,7 @@ pub use layout::unknown_element;
 use crate::limits::{MAX_RESOLUTION_DEPTH, MAX_RESOLUTION_STEPS, MAX_TYPE_PARTS};
 use crate::model::{Model, ScopeId};
 use crate::symbol::Symbol;
+use crate::token::Span;
 use crate::value::{Outcome, Value};
 use crate::{Argument, Qualifiers, Scalar, Type};
 
@@ -107,6 +108,29 @@ pub struct Memory {
     referents: HashMap<String, Qualified>,
     /// How many questions have run out of steps.
     exhausted: usize,
+    /// For an export, the text that has been read. Only there can a constant be floating-point.
+    trail: Option<Vec<Span>>,
+}
+
+impl Memory {
+    pub fn for_export() -> Memory {
+        Memory {
+            trail: Some(Vec::new()),
+            ..Memory::default()
+        }
+    }
+
+    pub fn trail(&self) -> &[Span] {
+        self.trail.as_deref().unwrap_or_default()
+    }
+
+    fn has_reals(&self) -> bool {
+        self.trail.is_some()
+    }
+
+    fn note_read(&mut self, span: Span) {
+        self.trail.iter_mut().for_each(|trail| trail.push(span));
+    }
 }
 
 pub struct Resolver<'a> {

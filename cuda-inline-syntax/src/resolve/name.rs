@@ -113,6 +113,24 @@ impl<'a> Resolver<'a> {
         None
     }
 
+    /// The declarations of a path, whose last name is at `last`.
+    pub(super) fn declarations(
+        &mut self,
+        path: Span,
+        last: usize,
+        context: &Context,
+    ) -> Option<Found<'a>> {
+        let name = self.model.stream.symbol(last);
+        if last <= path.start + 1 {
+            return self.lookup(name, last, context);
+        }
+        match self.path(Span::new(path.start, last - 1), context, false) {
+            Ok(Meaning::Namespace(scope)) => self.lookup(name, last, &Context::new(scope)),
+            Ok(Meaning::Bound(Binding::Type(outer))) => self.member(&outer.0, name).ok()?,
+            _ => None,
+        }
+    }
+
     /// The part of `context` that a scope around it sees.
     fn narrow(&self, context: &Context, scope: ScopeId) -> Context {
         if !self.model.scopes[scope].is_templated {

@@ -28,6 +28,14 @@ impl<'a> Resolver<'a> {
             ("__cuda_inline", "__uint64_t") => return Ok(scalar(Scalar::UnsignedInt64)),
             _ => {}
         }
+        if let ("__cuda_inline", "__array", Some(arguments)) = (outer, name, arguments)
+            && let Ok([Binding::Type(element), Binding::Value(length)]) =
+                self.arguments(arguments, context).as_deref()
+        {
+            return Ok(Meaning::Bound(
+                Type::array(element.0.clone(), length.number).into(),
+            ));
+        }
         if let ("complex", Some(arguments)) = (name, arguments)
             && let Some(complex) = self.complex(&path(), arguments, context)
         {

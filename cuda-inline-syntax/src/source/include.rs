@@ -7,7 +7,7 @@ use cuda_inline_model::headers;
 use super::{SourceFile, Sources, decode};
 use crate::limits::{MAX_FILE_BYTES, MAX_TOTAL_BYTES};
 use crate::symbol::sym;
-use crate::token::{Kind, Token};
+use crate::token::{Kind, Offset, Token};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Header {
@@ -85,7 +85,8 @@ impl Sources {
                 match (directive.name, directive.operands(&source.tokens)) {
                     (sym::INCLUDE, [first, ..]) => {
                         let name = header_name(source.text_at(first.start..directive.extent.end));
-                        let header = name.map(String::from).map(|name| self.find(file, &name));
+                        let at = first.start;
+                        let header = name.map(String::from).map(|name| self.find(at, &name));
                         self.files[file].directives[index].header = header;
                     }
                     (sym::IF | sym::ELIF | sym::DEFINE, _) => self.answer_has_include(file, index),
@@ -105,9 +106,9 @@ impl Sources {
                 continue;
             };
             let extent = rest[0].start..rest[close].end;
-            let exists = self.exists(file, &name);
+            let exists = self.exists(extent.start, &name);
             // What these folders hold depends on the release, so the compiler has the last word.
-            let is_guess = matches!(self.find(file, &name), Header::Device(it) if name == format!("<{it}>") && it.contains('/'));
+            let is_guess = matches!(self.find(extent.start, &name), Header::Device(it) if name == format!("<{it}>") && it.contains('/'));
             // The call becomes `+ + … + 1`, which keeps every token's index.
             let source = &mut self.files[file];
             let tokens = &mut std::rc::Rc::make_mut(&mut source.tokens)[at..=at + close];
@@ -124,22 +125,22 @@ impl Sources {
     }
 
     /// Whether nvcc would find the header, even if we leave it out.
-    fn exists(&mut self, from: usize, written: &str) -> bool {
-        match self.find(from, written) {
+    fn exists(&mut self, at: Offset, written: &str) -> bool {
+        match self.find(at, written) {
             Header::Local(_) | Header::Device(_) => true,
             Header::Host(_) => headers::nvcc_finds(&written[1..written.len() - 1], self.abi.system),
             Header::Unusable(_) => false,
         }
     }
 
-    /// Looks up a name, with its quotes or angle brackets, that the file `from` includes.
-    pub fn find(&mut self, from: usize, written: &str) -> Header {
+    /// Looks up a name, with its quotes or angle brackets, that is included from the place `at`.
+    pub fn find(&mut self, at: Offset, written: &str) -> Header {
         let name = written[1..written.len() - 1].replace('\\', "/");
         let is_quoted = written.starts_with('"');
-        let mut folders: Vec<PathBuf> = match &self.files[from].path {
+        let mut folders: Vec<PathBuf> = match &self.files[self.file_at(at)].path {
             _ if !is_quoted => Vec::new(),
             Some(path) => path.parent().map(Path::to_path_buf).into_iter().collect(),
-            None => self.root_dirs.clone(),
+            None => self.root_dirs_at(at).to_vec(),
         };
         folders.extend_from_slice(&self.include_dirs);
         let absolute = Some(PathBuf::from(&name)).filter(|path| path.is_absolute());
@@ -164,6 +165,12 @@ impl Sources {
             return Header::Host(written.into());
         }
         Header::Unusable(not_found(written, &folders))
+    }
+
+    fn root_dirs_at(&self, at: Offset) -> &[PathBuf] {
+        let line = self.position(at).line as usize;
+        let borrowed = self.borrowed_dirs.iter().find(|it| it.0.contains(&line));
+        borrowed.map_or(&self.root_dirs, |it| &it.1)
     }
 
     fn load(&mut self, path: PathBuf) -> Result<usize, String> {

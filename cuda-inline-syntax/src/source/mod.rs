@@ -31,6 +31,8 @@ pub struct SourceFile {
     pub answers: Vec<(Range<Offset>, bool)>,
     /// What is wrong with it, to be reported if some reading enters it.
     pub faults: Vec<(Offset, String)>,
+    /// The `#include` through which it was first entered.
+    pub included_at: Option<Offset>,
     line_starts: Vec<Offset>,
 }
 
@@ -108,6 +110,7 @@ pub struct Sources {
     pub is_linked: bool,
     errors: Vec<(Offset, String)>,
     root_dirs: Vec<PathBuf>,
+    borrowed_dirs: Vec<(Range<usize>, Vec<PathBuf>)>,
     include_dirs: Vec<PathBuf>,
     abi: cuda_inline_model::Abi,
     by_identity: HashMap<PathBuf, usize>,
@@ -125,6 +128,7 @@ impl Sources {
             .collect();
         let mut sources = Sources {
             root_dirs: input.root_dirs.clone(),
+            borrowed_dirs: input.borrowed_dirs.clone(),
             include_dirs,
             abi: input.dialect.abi,
             is_linked: input.is_linked,
@@ -185,6 +189,7 @@ impl Sources {
             directives,
             answers: Vec::new(),
             faults,
+            included_at: None,
             line_starts,
         });
     }

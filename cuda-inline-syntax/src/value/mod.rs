@@ -1,5 +1,7 @@
 //! Integer constants, with C++'s conversions and operators.
 
+mod real;
+
 use cuda_inline_model::Abi;
 
 use crate::Scalar;
@@ -79,7 +81,7 @@ impl Value {
     }
 
     pub fn is_true(self) -> bool {
-        self.number != 0
+        self.real().map_or(self.number != 0, |real| real != 0.0)
     }
 
     /// Reads an integer literal.
@@ -140,7 +142,8 @@ impl Value {
     /// The type that the usual arithmetic conversions give.
     pub fn common_type(self, other: Value) -> Scalar {
         let (left, right) = (self.promoted(), other.promoted());
-        if (left.size(), !left.is_signed()) >= (right.size(), !right.is_signed()) {
+        let rank = |ty: Scalar| (!ty.is_integral(), ty.size(), !ty.is_signed());
+        if rank(left) >= rank(right) {
             left
         } else {
             right
@@ -148,6 +151,9 @@ impl Value {
     }
 
     pub fn unary(self, operator: Symbol) -> Value {
+        if let Some(real) = self.real() {
+            return self.real_unary(real, operator);
+        }
         match operator {
             sym::MINUS => Value::new(self.number.wrapping_neg(), self.promoted()),
             sym::TILDE => Value::new(!self.number, self.promoted()),
@@ -158,6 +164,9 @@ impl Value {
 
     pub fn binary(self, operator: Symbol, other: Value) -> Outcome<Value> {
         let ty = self.common_type(other);
+        if !ty.is_integral() {
+            return self.to(ty).real_binary(operator, other.to(ty));
+        }
         let left = Value::new(self.number, ty).number;
         let right = Value::new(other.number, ty).number;
         let by = other.number.clamp(0, 127);
