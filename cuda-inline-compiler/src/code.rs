@@ -45,7 +45,7 @@ impl Code {
     }
 
     /// The offsets at which it has this whole word.
-    pub(crate) fn find_word(&self, word: &str) -> impl Iterator<Item = usize> {
+    pub fn find_word(&self, word: &str) -> impl Iterator<Item = usize> {
         let starts = self.0.match_indices(word).map(|(start, _)| start);
         starts.filter(|&start| {
             !self.0[..start].ends_with(is_word)

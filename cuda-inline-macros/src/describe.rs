@@ -49,6 +49,8 @@ impl<'a> Description<'a> {
         let block = Block {
             archs: settings.archs.iter().map(|(arch, _)| *arch).collect(),
             libraries: libraries(source),
+            constant_assertions: settings.imported.assertions.clone(),
+            imported_types: settings.imported.spellings(),
             ..unit_block(unit, source)
         };
         Description {
@@ -218,10 +220,16 @@ impl<'a> Description<'a> {
         {
             self.origins.example_archs.push(guard.example_arch.clone());
         }
+        // A body may use an imported type that no signature has.
+        let imported = self
+            .source
+            .imported_types(self.settings)
+            .filter_map(|it| it.1);
+        let types = Vec::from_iter(types.into_iter().cloned().chain(imported.cloned()));
         Needs {
             guard: guard.as_ref().map(|guard| guard.condition.clone()),
             chunks: chunks.to_vec(),
-            claims: self.claims.about(types),
+            claims: self.claims.about(&types),
         }
     }
 

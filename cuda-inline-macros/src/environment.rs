@@ -57,6 +57,17 @@ pub fn is_rust_analyzer() -> bool {
         .is_some_and(|name| name.to_string_lossy().starts_with("rust-analyzer"))
 }
 
+/// What tells the crate from any other of a build, and is the same in any checkout.
+pub fn crate_identity() -> String {
+    let names = [
+        "CARGO_PKG_NAME",
+        "CARGO_PKG_VERSION",
+        "CARGO_CRATE_NAME",
+        "CARGO_BIN_NAME",
+    ];
+    names.map(|it| variable(it).unwrap_or_default()).join(" ")
+}
+
 pub fn package_root() -> Option<PathBuf> {
     variable("CARGO_MANIFEST_DIR").map(PathBuf::from)
 }

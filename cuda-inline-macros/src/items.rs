@@ -3,19 +3,24 @@
 use std::collections::{BTreeMap, HashSet};
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::quote;
+use syn::ext::IdentExt;
+use syn::{Visibility, parse_quote};
 
 use crate::names::ident;
-
-/// A struct of one of these names shares it with no macro, which would make the prelude's ambiguous.
-const PRELUDE_MACROS: &str = "Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd assert cfg \
-    column concat cuda dbg derive env file format include kernel line matches panic print println test todo vec write";
+use crate::parcel::{Offer, Reach, Subject};
 
 pub struct Items {
     /// Keeps this block's hidden names apart from those of its neighbours.
     pub tag: String,
     /// That of each item within its module.
-    pub visibility: TokenStream,
+    pub visibility: Visibility,
+    /// That with which the block shows them.
+    pub shown: Visibility,
+    /// Whether the items stand where the block does, rather than in a hidden module.
+    pub is_flat: bool,
+    /// The block's text, which the macro of each type hands over, and its identity.
+    text: (Offer, String),
     root: Module,
 }
 
@@ -27,11 +32,28 @@ struct Module {
 }
 
 impl Items {
-    pub fn new(tag: String, visibility: TokenStream) -> Items {
+    pub fn new(tag: String, shown: Visibility, is_flat: bool, text: (Offer, String)) -> Items {
         Items {
             tag,
-            visibility,
+            visibility: if is_flat {
+                shown.clone()
+            } else {
+                parse_quote!(pub)
+            },
+            shown,
+            is_flat,
+            text,
             root: Module::default(),
+        }
+    }
+
+    /// A path that was written beside the block, as it is written among the items.
+    pub fn outside(&self, path: TokenStream) -> TokenStream {
+        let mut rest = path.clone().into_iter();
+        match rest.next().map(|first| first.to_string()).as_deref() {
+            Some("super") if !self.is_flat => quote!(super::#path),
+            Some("self") if !self.is_flat => quote!(super #(#rest)*),
+            _ => path,
         }
     }
 
@@ -47,19 +69,39 @@ impl Items {
         self.module(path).items.push(quote!(#allow #tokens));
     }
 
-    /// Adds a type, and under the same name a macro that hands the block's text to a `#[kernel]`.
-    /// Whoever imports the one imports the other.
-    pub fn push_type(&mut self, path: &[String], name: &Ident, tokens: TokenStream) {
+    /// Adds a type, and the macro by which it is imported.
+    pub fn push_type(
+        &mut self,
+        path: &[String],
+        name: &Ident,
+        subject: Subject,
+        tokens: TokenStream,
+    ) {
         self.push(path, tokens);
-        if !PRELUDE_MACROS.split(' ').any(|taken| name == taken) {
-            let text_macro = self.text_macro();
-            self.push(path, quote!(pub(crate) use #text_macro as #name;));
-        }
+        let (offer, id) = self.text.clone();
+        let subject = Subject {
+            id,
+            name: name.unraw().to_string(),
+            is_generated: true,
+            ..subject
+        };
+        self.push_macro(path, name, &offer, subject);
     }
 
-    /// The name of the macro that hands over the block's text.
-    pub fn text_macro(&self) -> Ident {
-        format_ident!("__cuda_inline_text_{}", self.tag)
+    pub fn push_macro(
+        &mut self,
+        path: &[String],
+        name: &Ident,
+        offer: &Offer,
+        mut subject: Subject,
+    ) {
+        subject.reach = Reach::of(&self.visibility);
+        let visibility = match self.is_flat || Reach::of(&self.shown).is_public {
+            true => self.visibility.clone(),
+            false => parse_quote!(pub(crate)),
+        };
+        let offer = offer.of(&subject, name, &visibility);
+        self.module(path).items.push(offer);
     }
 
     /// A type name that is free in the module: `name`, with `_`s added if need be.

@@ -1,6 +1,6 @@
-//! Internal to `cuda-inline`: the `cuda!` and `#[kernel]` macros, which are documented there.
+//! Internal to `cuda-inline`: the `cuda!`, `#[kernel]` and `#[share]` macros, which are documented there.
 //!
-//! Both run one pipeline: capture the text, read its declarations, describe the block for the
+//! The first two run one pipeline: capture the text, read its declarations, describe the block for the
 //! runtime, check it with NVRTC, and expand. An error is collected rather than returned, and the
 //! items are still emitted, so that one typo is one error and not one for each call site.
 
@@ -9,23 +9,27 @@
 mod alternatives;
 mod attribute;
 mod block;
-mod block_text;
 mod check;
 mod claims;
 mod describe;
 mod environment;
 mod expand;
+mod imports;
 mod items;
 mod names;
+mod parcel;
 mod remap;
 mod report;
+mod reserved;
 mod settings;
+mod share;
 mod source;
 mod text;
 mod types;
 mod watch;
 
 use cuda_inline_model::{Abi, Cpu, System};
+use parcel::{Answers, Caller};
 use proc_macro::TokenStream;
 
 /// Defines a macro once for each platform. `cfg` in here tells of the build's host, so it is the
@@ -49,18 +53,34 @@ macro_rules! for_each_target {
 
 for_each_target! {
     #[proc_macro] cuda_linux cuda_linux_arm cuda_windows cuda_windows_arm
-    = |input| block::expand(input)
+    = |input| block::expand(Answers::default(), input)
 }
 
 for_each_target! {
     #[proc_macro_attribute] kernel_linux kernel_linux_arm kernel_windows kernel_windows_arm
-    = |arguments, item| attribute::expand(Vec::new(), arguments, item)
+    = |arguments, item| attribute::expand(Answers::default(), arguments, item)
 }
 
-// Goes on with a `#[kernel]` once a `cuda!` block has handed over its text.
+for_each_target! {
+    #[proc_macro_attribute] share_linux share_linux_arm share_windows share_windows_arm
+    = |arguments, item| share::attribute(arguments, item)
+}
+
+/// Goes on with a shared struct or enum, now without the fields that `#[cfg]` takes out.
+#[doc(hidden)]
+#[proc_macro_derive(Share)]
+pub fn derive_share(item: TokenStream) -> TokenStream {
+    parcel::call_again(Caller::Share, item.into()).into()
+}
+
+// Goes on with a macro once the items that it names have handed over their C++.
 for_each_target! {
     #[proc_macro] resume_linux resume_linux_arm resume_windows resume_windows_arm
-    = |input| attribute::resume(input)
+    = |input| parcel::resume(input, |caller, answers, input| match caller {
+        Caller::Block => block::expand(answers, input),
+        Caller::Kernel => attribute::resume(answers, input),
+        Caller::Share => share::expand(answers, input),
+    })
 }
 
 /// Has cargo watch the paths that a block's searches tried, given the facade's folder for that.

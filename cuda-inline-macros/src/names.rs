@@ -1,6 +1,6 @@
 //! Rust names for C++ ones.
 
-use proc_macro2::{Ident, Span};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 
@@ -82,6 +82,24 @@ pub fn cpp_constant(expression: impl ToTokens) -> String {
         let number = is_number.then(|| syn::parse_str::<syn::LitInt>(word).ok())??;
         Some(number.base10_digits().to_owned())
     })
+}
+
+/// `tokens` with `new` in place of each name `old` that is no field or method.
+pub fn replace_name(tokens: TokenStream, old: &str, new: &Ident) -> TokenStream {
+    let mut follows_dot = false;
+    let replace = |token: TokenTree| {
+        let is_dot = matches!(&token, TokenTree::Punct(it) if it.as_char() == '.');
+        match (std::mem::replace(&mut follows_dot, is_dot), token) {
+            (false, TokenTree::Ident(it)) if it == old => new.clone().into(),
+            (_, TokenTree::Group(it)) => {
+                let mut group = Group::new(it.delimiter(), replace_name(it.stream(), old, new));
+                group.set_span(it.span());
+                group.into()
+            }
+            (_, other) => other,
+        }
+    };
+    tokens.into_iter().map(replace).collect()
 }
 
 pub fn hex(bytes: &[u8]) -> String {

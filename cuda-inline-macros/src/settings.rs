@@ -3,20 +3,23 @@
 use cuda_inline_compiler::Arch;
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
-use syn::parse::{ParseStream, Parser};
+use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Error, Ident, Lit, LitStr, Result, Token, Type, Visibility};
 
 use crate::alternatives::{self, Variant};
-use crate::names::is_word;
+use crate::imports::{Import, Imported};
+use crate::names::{ident, is_word};
 use crate::report::Report;
 
-pub const NAMES: [&str; 9] = [
+pub const NAMES: [&str; 11] = [
     "nvrtc",
     "arch",
     "embed",
     "instance",
     "variants",
+    "import",
+    "export",
     "map",
     "link",
     "shared_bytes",
@@ -32,6 +35,10 @@ pub struct Settings {
     /// Whether there is an empty `instance()`.
     pub leaves_templates_unchecked: bool,
     pub variants: Vec<Variant>,
+    pub imports: Vec<Import>,
+    /// What those, and the types of a `#[kernel]`'s signature, turned out to be.
+    pub imported: Imported,
+    pub exports: Vec<ExportSetting>,
     pub maps: Vec<Named<Type>>,
     pub links: Vec<LitStr>,
     pub shared_bytes: Vec<Named<LitStr>>,
@@ -42,6 +49,15 @@ pub struct InstanceSetting {
     /// The function of its own, if it has one.
     pub name: Option<Ident>,
     pub text: LitStr,
+}
+
+pub struct ExportSetting {
+    /// Its C++ name, perhaps qualified.
+    pub cpp: String,
+    pub span: Span,
+    /// Its Rust name: the last of those, unless it `is_renamed`.
+    pub name: Ident,
+    pub is_renamed: bool,
 }
 
 /// `name = value`, where the name is a C++ one, perhaps qualified or with template arguments.
@@ -107,6 +123,8 @@ impl Settings {
                 name.span(),
                 list(input, alternatives::axis)?,
             )?),
+            "import" => self.imports.extend(list(input, Import::parse)?),
+            "export" => self.exports.extend(list(input, export)?),
             "map" => self.maps.extend(list(input, named)?),
             "link" => self.links.extend(list(input, string)?),
             "shared_bytes" => self.shared_bytes.extend(list(input, named)?),
@@ -213,21 +231,52 @@ fn instances(input: ParseStream) -> Result<Vec<InstanceSetting>> {
 }
 
 /// `name = value`
-fn named<T: syn::parse::Parse>(input: ParseStream) -> Result<Named<T>> {
+fn named<T: Parse>(input: ParseStream) -> Result<Named<T>> {
     let span = input.span();
     let mut name = String::new();
     while !input.is_empty() && !input.peek(Token![=]) {
-        let token = input.parse::<TokenTree>()?.to_string();
-        if name.ends_with(is_word) && token.starts_with(is_word) {
-            name.push(' ');
-        }
-        name += token.trim_start_matches("r#");
+        take_cpp_token(input, &mut name)?;
     }
     input.parse::<Token![=]>()?;
     Ok(Named {
         name,
         span,
         value: input.parse()?,
+    })
+}
+
+fn take_cpp_token(input: ParseStream, text: &mut String) -> Result<()> {
+    let token = input.parse::<TokenTree>()?.to_string();
+    if text.ends_with(is_word) && token.starts_with(is_word) {
+        text.push(' ');
+    }
+    *text += token.trim_start_matches("r#");
+    Ok(())
+}
+
+/// `ns::name` or `Tile<16, 4>::name as NAME`
+fn export(input: ParseStream) -> Result<ExportSetting> {
+    let (span, mut cpp) = (input.span(), String::new());
+    let is_open = |cpp: &str| cpp.matches('<').count() > cpp.matches('>').count();
+    while !input.is_empty() && (is_open(&cpp) || !(input.peek(Token![,]) || input.peek(Token![as])))
+    {
+        take_cpp_token(input, &mut cpp)?;
+    }
+    let renamed = input.parse::<Option<Token![as]>>()?.map(|_| input.parse());
+    let renamed: Option<Ident> = renamed.transpose()?;
+    let last = cpp.rsplit("::").next().unwrap_or_default();
+    let is_name = last.chars().all(is_word) && last.starts_with(|it: char| !it.is_ascii_digit());
+    if cpp.is_empty() || cpp.contains('"') || (!is_name && renamed.is_none()) {
+        let message = "expected the name of a C++ constant, without quotes, as in `THREADS` or `Tile<16>::ROWS as ROWS`";
+        return Err(Error::new(span, message));
+    }
+    let mut own = ident(last);
+    own.set_span(Span::call_site().located_at(span));
+    Ok(ExportSetting {
+        is_renamed: renamed.is_some(),
+        name: renamed.unwrap_or(own),
+        cpp,
+        span,
     })
 }
 

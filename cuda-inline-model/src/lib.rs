@@ -22,6 +22,7 @@ pub mod literal;
 pub mod macros;
 pub mod math;
 pub mod ptx;
+pub mod shared;
 mod standard;
 pub mod std_names;
 pub mod toolkits;

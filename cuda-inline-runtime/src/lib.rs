@@ -51,7 +51,7 @@ pub use types::{DeviceType, narrow, packed, vector};
 pub mod __private {
     pub use crate::__cuda_inline_if_emulator as if_emulator;
     pub use crate::argument::parameter::*;
-    pub use crate::argument::{Args, Argument, Extent, Lowered};
+    pub use crate::argument::{Args, Argument, Extent, Lowered, OptionalExtent};
     pub use crate::block::BlockState as Block;
     #[cfg(feature = "emulator")]
     pub use crate::emulate::{HostArgs, HostArgument, HostLowered};
@@ -60,7 +60,8 @@ pub mod __private {
     };
     pub use crate::types::narrow::stand_in::*;
     pub use crate::types::{
-        Contents, Difference, Field, Foreign, Outline, Probe, TypeInfo, zeroed,
+        ByValue, Contents, Difference, Field, Foreign, OnCycle, Outline, Part, Probe, TypeInfo,
+        zeroed,
     };
 }
 

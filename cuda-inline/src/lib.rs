@@ -30,6 +30,7 @@
 //! |---|---|
 //! | Write kernels in C++, or use `.cu` files | [`cuda!`] |
 //! | Write a Rust signature, with checked slices and a safe call | [`#[kernel]`](kernel) |
+//! | Use a Rust struct or constant in a kernel | [`#[share]`](share) |
 //! | Get a GPU, streams and buffers | [`context`], [`cudarc`] |
 //! | Shape a launch | [`Grid`] |
 //! | Pass pointers | [`Buffer`], [`Ptr`], [`Holding`], [`Null`], [`ReadOnly`], [`TensorMap`] |
@@ -156,6 +157,8 @@ mod target;
 /// | `#![variants(TILE = [8, 16, 32])]` | Values of `define` to check and embed |
 /// | `#![instance(sum_f32 = "sum<float>(float*)")]` | The same, with a function of its own: for overloads and packs |
 /// | `#![shared_bytes(gemm = "sizeof(Tiles<M, N>)")]` | A kernel's dynamic shared memory |
+/// | `#![import(model::Body, MAX_SEQ as N)]` | Items under [`#[share]`](share), or types and exports of other blocks |
+/// | `#![export(THREADS)]` | A Rust `const` for each C++ constant, enumerator or macro |
 /// | `#![map(Particle = crate::Particle)]` | Your Rust type in place of a generated one |
 /// | `#![link("other.cu")]` | A source file, PTX, LTO-IR, a cubin, an object or an archive to link |
 /// | `#![embed(sm_80, sm_90)]` | Machine code to put in the binary, which then needs no NVRTC |
@@ -185,8 +188,9 @@ pub use target::cuda;
 /// ```
 ///
 /// The function loses its parameters, and returns a handle like those of [`cuda!`]. Its generics
-/// become template parameters. A parameter is a scalar, a vector or half type, a struct from a
-/// `cuda!` block, a [`Ptr`], `&[T]` or `&mut [T]`.
+/// become template parameters. A parameter is a scalar, a vector or half type, a type under
+/// [`#[share]`](share) or from a `cuda!` block, a [`Ptr`], `&[T]` or `&mut [T]`, or an `Option` of a
+/// slice, which tests false in the body when it is absent.
 ///
 /// In the body a slice has `size()`, `data()` and `[]`. In a debug build `[]` is checked: the launch
 /// then waits for the kernel, and a bad index is an [`Error::OutOfBounds`].
@@ -200,7 +204,7 @@ pub use target::cuda;
 /// | `helpers { … }`, `helpers(r#"…"#)` | C++ to put after those |
 /// | `check_bounds(true)`, `check_bounds(false)` | Whether `[]` is checked, in any build |
 /// | `shared_bytes("N * sizeof(T)")` | Its dynamic shared memory |
-/// | `nvrtc(…)`, `arch(…)`, `instance(…)`, `variants(…)`, `link(…)`, `embed(…)` | As the settings of [`cuda!`] |
+/// | `import(…)`, `nvrtc(…)`, `arch(…)`, `instance(…)`, `variants(…)`, `link(…)`, `embed(…)` | As the settings of [`cuda!`] |
 /// | `unsafe(grid = …, requires(…))` | Adds the safe call |
 ///
 /// # The safe call
@@ -211,8 +215,55 @@ pub use target::cuda;
 /// its arithmetic overflows.
 ///
 /// The expressions are Rust, made of names, literals, operators and calls. They see the parameters
-/// and const generics, and of a slice, `len()` and `is_empty()`. The signature cannot name a `Ptr`.
+/// and const generics, and of a slice, `len()` and `is_empty()`; of an optional one, `is_some()` and
+/// `is_none()` too. The signature cannot name a `Ptr`.
 pub use target::kernel;
+
+/// Lets kernels use a Rust constant, a `#[repr(C)]` struct, or an enum without fields.
+///
+/// ```no_run
+/// use cuda_inline::{Grid, cuda, float3, share};
+///
+/// #[share]
+/// const TRAIL: usize = 8;
+///
+/// #[share]
+/// #[repr(C)]
+/// #[derive(Clone, Copy, Default)]
+/// struct Body {
+///     at: float3,
+///     heights: [f32; TRAIL],
+/// }
+///
+/// cuda! {
+///     #![import(Body)]
+///
+///     __global__ void remember(int step, Body* bodies) {
+///         Body& body = bodies[threadIdx.x];
+///         body.heights[step % TRAIL] = body.at.z;
+///     }
+/// }
+///
+/// fn main() -> cuda_inline::Result<()> {
+///     let stream = cuda_inline::context(0)?.default_stream();
+///     let mut bodies = stream.clone_htod(&[Body::default(); 32])?;
+///     // SAFETY: there is one thread for each body.
+///     unsafe { remember().launch(Grid::new(1, 32), (0, &mut bodies)) }
+/// }
+/// ```
+///
+/// A [`cuda!`] block takes the item with `#![import(path)]`, and what it depends on comes along. A
+/// [`#[kernel]`](kernel) has `import(path)`, and needs none for a type in its signature.
+///
+/// | Item | Must be | In C++ |
+/// |---|---|---|
+/// | A constant | Made of literals, operators, other shared constants and the like | A `constexpr` of the same type and bits |
+/// | A struct | `#[repr(C)]` and `Copy`, of numbers, vector and half types, arrays, [`Ptr`]s, and shared or generated types | A struct of the same layout |
+/// | An enum | `#[repr(u32)]` or the like, and `Copy` | An `enum class` |
+///
+/// A struct becomes a [`DeviceType`]. A Rust enum, and a struct that holds one, go to a kernel by
+/// value only, since a kernel could store a number that is none of the variants.
+pub use target::share;
 
 #[doc(no_inline)]
 pub use cuda_inline_runtime::cudarc;
@@ -239,7 +290,7 @@ include!(concat!(env!("OUT_DIR"), "/watch.rs"));
 /// What generated code calls. It is no part of the interface.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::target::resume_kernel;
-    pub use cuda_inline_macros::{replace_with_link, watch_in};
+    pub use crate::target::resume;
+    pub use cuda_inline_macros::{Share, replace_with_link, watch_in};
     pub use cuda_inline_runtime::__private::*;
 }

@@ -17,5 +17,6 @@ macro_rules! choose {
 choose! {
     cuda = cuda_linux cuda_linux_arm cuda_windows cuda_windows_arm;
     kernel = kernel_linux kernel_linux_arm kernel_windows kernel_windows_arm;
-    resume_kernel = resume_linux resume_linux_arm resume_windows resume_windows_arm;
+    share = share_linux share_linux_arm share_windows share_windows_arm;
+    resume = resume_linux resume_linux_arm resume_windows resume_windows_arm;
 }

@@ -25,6 +25,7 @@ mod process;
 mod programs;
 mod random_programs;
 mod readers;
+mod shared;
 mod slices;
 mod tuning;
 mod tuning_odd_work;

@@ -9,7 +9,7 @@
 )]
 #![deny(clippy::pedantic, clippy::nursery, clippy::exhaustive_structs)]
 
-use cuda_inline::{Grid, cuda, kernel};
+use cuda_inline::{Grid, cuda, kernel, share};
 
 cuda! {
     #![instance()]
@@ -23,4 +23,34 @@ cuda! {
 #[kernel(instance(), unsafe(grid = Grid::covering(out.len()), requires(out.len() % N == 0)))]
 fn shift<T, const N: usize>(by: point, out: &mut [T]) {
     cuda! { out[0] = by.X; }
+}
+
+#[share]
+const LANES: usize = 4;
+
+#[share]
+#[repr(u8)]
+#[derive(Clone, Copy)]
+enum Turn {
+    Left,
+}
+
+#[share]
+#[repr(C)]
+#[derive(Clone, Copy)]
+struct Step {
+    turn: Turn,
+    by: [point; LANES],
+}
+
+cuda! {
+    #![import(Step)]
+    #![export(steps)]
+    constexpr int steps = 3;
+    __global__ void walk(Step step, point to) {}
+}
+
+#[kernel(unsafe(grid = Grid::new(1, 1), requires(seen.is_none_or(|it| it.len() == LANES))))]
+fn look(step: Step, seen: Option<&mut [u8]>) {
+    cuda! {}
 }

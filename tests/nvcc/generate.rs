@@ -3,22 +3,9 @@
 //! A program is a few contests. Each declares rivals for one name, in a random order and with
 //! random marks, bodies and scopes, and then has the kernel say which of them won. Every program
 //! is one that nvcc builds and that needs nothing which NVRTC lacks, so none may be refused.
-
-/// SplitMix64, so that a seed gives the same program on any machine.
-struct Random(u64);
+use crate::random::Random;
 
 impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((mixed ^ (mixed >> 31)) % bound as u64) as usize
-    }
-
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len())]
-    }
-
     /// From none to all of the choices, in any order.
     fn some<T: Copy>(&mut self, choices: &[T]) -> Vec<T> {
         let mut rest = choices.to_vec();

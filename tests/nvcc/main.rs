@@ -15,6 +15,8 @@ mod generate;
 mod macros;
 mod nvcc;
 mod ours;
+#[path = "../common/random.rs"]
+mod random;
 mod verdict;
 
 use std::path::{Path, PathBuf};

@@ -1,5 +1,5 @@
 #[cuda_inline::kernel]
-fn k(bias: Option<&[f32]>) {
+fn k(bias: Option<f32>) {
     cuda! {}
 }
 

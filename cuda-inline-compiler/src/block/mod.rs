@@ -8,6 +8,7 @@ mod claim;
 mod dropped;
 mod embedded;
 mod holdings;
+mod lent;
 mod request;
 mod tag;
 

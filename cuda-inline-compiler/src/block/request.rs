@@ -10,11 +10,11 @@ use std::collections::BTreeSet;
 use cuda_inline_model::block::{
     Block, Claim, Define, Entry, Macros, Needs, Plan, ROOT_NAME, Variable,
 };
-use cuda_inline_model::leading_name;
 use cuda_inline_model::library::{self, LibraryType};
 use cuda_inline_model::toolkits::VersionMacro;
+use cuda_inline_model::{leading_name, shared};
 
-use super::{claim, tag};
+use super::{claim, lent, tag};
 use crate::diagnostic::{ASSERTIONS, PRELUDE};
 use crate::{Arch, Code, Header, Request, probe};
 
@@ -82,6 +82,8 @@ fn implied_headers<'a>(block: &'a Block, plan: &Plan) -> impl Iterator<Item = &'
     let for_cub = block.files.iter().any(|file| uses_cub(&file.text));
     // A template can be given a type by Rust although its block never includes the header.
     let arguments = plan.entries.iter().flat_map(|it| &it.instance.arguments);
+    let lent = claims_of(plan).filter(|it| shared::split(&it.spelling).is_some());
+    let arguments = arguments.chain(lent.flat_map(|it| &it.fields).map(|it| &it.spelling));
     let words = arguments.flat_map(|it| it.split("::").skip(1).map(leading_name));
     let types = words.filter_map(|word| LibraryType::named(word).filter(|it| it.name == word));
     let for_arguments: BTreeSet<_> = types.filter_map(|it| it.header).collect();
@@ -90,6 +92,10 @@ fn implied_headers<'a>(block: &'a Block, plan: &Plan) -> impl Iterator<Item = &'
     implied
         .chain(for_cub.then_some("type_traits"))
         .chain(for_arguments)
+}
+
+fn claims_of(plan: &Plan) -> impl Iterator<Item = &Claim> {
+    plan.entries.iter().flat_map(|it| &it.instance.claims)
 }
 
 fn includes(headers: &[&str]) -> String {
@@ -114,6 +120,10 @@ struct Writer<'a> {
 impl<'a> Writer<'a> {
     fn write(&mut self, plan: &'a Plan, root: &str) {
         self.text += &format!("#line 1 \"{ROOT_NAME}\"\n{root}");
+        let own = lent::definitions(claims_of(plan)) + &self.block.constant_assertions;
+        if !own.is_empty() {
+            self.text += &format!("#line 1 \"{ASSERTIONS}shared\"\n{own}");
+        }
         for (number, entry) in plan.entries.iter().enumerate() {
             self.write_shared_bytes(number, entry);
         }

@@ -57,6 +57,9 @@ impl Contract {
             .iter()
             .map(|parameter| match &parameter.passing {
                 Passing::Value(ty) => ty.clone(),
+                Passing::Slice {
+                    is_optional: true, ..
+                } => quote!(::cuda_inline::__private::OptionalExtent),
                 _ => quote!(::cuda_inline::__private::Extent),
             });
         let known: Vec<_> = names
@@ -97,6 +100,11 @@ fn prepare(handle: &Handle, lower: &TokenStream) -> TokenStream {
         if let Passing::Value(_) = parameter.passing {
             copies.extend(quote!(let #value = args.#field;));
             given.push(quote!(#value));
+        } else if let Passing::Slice {
+            is_optional: true, ..
+        } = parameter.passing
+        {
+            given.push(quote!(lowered[#at].optional_extent()));
         } else {
             given.push(quote!(lowered[#at].extent()));
         }

@@ -1,9 +1,11 @@
 //! The Rust expressions in a safe call's grid and conditions.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::ParseStream;
 use syn::{BinOp, Error, Expr, Result, UnOp};
+
+use crate::names::replace_name;
 
 const FORMS: &str = "a grid or a condition is made of names, literals, operators and calls, so \
     that its arithmetic can be checked; for anything else, call a function of your own";
@@ -21,6 +23,50 @@ pub fn parse(input: ParseStream) -> Result<Expr> {
     let mut expression = input.parse().map_err(refuse)?;
     check(&mut expression)?;
     Ok(expression)
+}
+
+/// Writes out the usual tests of an optional slice: `bias.is_none_or(|it| it.len() == n)` becomes
+/// `(bias.is_none() || bias.len() == n)`.
+pub fn without_closures(tokens: TokenStream) -> TokenStream {
+    let mut done: Vec<TokenTree> = Vec::new();
+    for token in tokens {
+        let TokenTree::Group(group) = token else {
+            done.push(token);
+            continue;
+        };
+        let (mut inside, mut span) = (without_closures(group.stream()), group.span());
+        if let [.., TokenTree::Ident(slice), TokenTree::Punct(dot), method] = &done[..]
+            && dot.as_char() == '.'
+            && let Some(test) = written_out(slice, &method.to_string(), inside.clone())
+        {
+            done.truncate(done.len() - 3);
+            // Parentheses of ours draw no lint where they are not needed.
+            (inside, span) = (test, span.resolved_at(Span::call_site()));
+        }
+        let mut rewritten = Group::new(group.delimiter(), inside);
+        rewritten.set_span(span);
+        done.push(rewritten.into());
+    }
+    done.into_iter().collect()
+}
+
+fn written_out(slice: &Ident, method: &str, arguments: TokenStream) -> Option<TokenStream> {
+    let tokens = Vec::from_iter(arguments);
+    let words = Vec::from_iter(tokens.iter().map(TokenTree::to_string));
+    let (passes_if_absent, name, start) =
+        match (method, &Vec::from_iter(words.iter().map(|it| &**it))[..]) {
+            ("is_none_or", ["|", name, "|", ..]) => (true, *name, 3),
+            ("is_some_and", ["|", name, "|", ..]) => (false, *name, 3),
+            ("map_or", [absent @ ("true" | "false"), ",", "|", name, "|", ..]) => {
+                (*absent == "true", *name, 5)
+            }
+            _ => return None,
+        };
+    let test = replace_name(tokens[start..].iter().cloned().collect(), name, slice);
+    Some(match passes_if_absent {
+        true => quote!(#slice.is_none() || #test),
+        false => quote!(#slice.is_some() && (#test)),
+    })
 }
 
 /// The expressions directly inside it; `None` if it is of a form that is not allowed.
@@ -54,7 +100,7 @@ pub fn rewrite(expression: &mut Expr, known: &[&Ident], inputs: &mut Vec<Expr>) 
         }
         return;
     }
-    let asks_if_empty = matches!(expression, Expr::MethodCall(it) if it.method == "is_empty");
+    let asks_if_empty = matches!(expression, Expr::MethodCall(it) if ["is_empty", "is_some", "is_none"].iter().any(|name| it.method == name));
     for part in parts(expression).unwrap_or_default() {
         // A slice itself has no value to show.
         if !(asks_if_empty && is_input(part, known)) {

@@ -17,16 +17,14 @@ use crate::expand::{self, Handle, Parameter};
 use crate::names::{handle_name, ident};
 use crate::report::Report;
 use crate::source::{Source, qualified};
-use crate::types::holds_pointer;
-use crate::types::layout::assert_mapped;
+use crate::types::layout::{assert_mapped, assert_shared};
+use crate::types::{BY_VALUE_ONLY, holds_pointer, innermost, is_value_only};
 
 /// A `#[kernel]` whose C++ has been read.
 pub struct KernelItems<'a> {
     pub function: &'a Function,
     pub arguments: &'a Arguments,
     pub source: &'a Source,
-    /// How many lines at the top of the text are other blocks'.
-    pub foreign_lines: usize,
 }
 
 impl KernelItems<'_> {
@@ -88,21 +86,13 @@ impl KernelItems<'_> {
         index
     }
 
-    /// Another block's variable would be a second copy here, which that block's writes never reach.
     fn refuse_foreign_variables(&self, index: usize, report: &mut Report) {
-        let unit = &self.source.unit;
-        let is_foreign = |it: &&cuda_inline_syntax::Variable| {
-            it.name.position.file > 0 || it.name.position.line as usize <= self.foreign_lines
+        let is_foreign = |it: &cuda_inline_syntax::Variable| {
+            it.name.position.file > 0 || self.source.is_borrowed(it.name.position)
         };
-        let reached = unit.variables_reached(index).into_iter();
-        let reached = reached.map(|variable| &unit.variables[variable]);
-        for variable in
-            reached.filter(|it| self.foreign_lines > 0 && !it.is_const && is_foreign(it))
+        if self.arguments.settings.imported.has_blocks()
+            && let Err(message) = self.source.check_variables(index, is_foreign)
         {
-            let message = format!(
-                "this kernel would get a copy of its own of the variable `{}`; write it in the `cuda!` block that declares that",
-                qualified(&variable.name)
-            );
             report.error(self.function.name.span(), message);
         }
     }
@@ -127,9 +117,19 @@ impl KernelItems<'_> {
             let ty = innermost(&parameter.ty);
             let span = rust.span();
             pointer = pointer.or(holds_pointer(unit, ty).then_some(span));
+            let is_value_only = is_value_only(unit, &self.arguments.settings.imported, ty);
             match unit.layout(ty) {
+                _ if is_value_only && matches!(parameter.ty, Type::Pointer(..)) => {
+                    report.push(Error::new_spanned(
+                        rust,
+                        format!("this type {BY_VALUE_ONLY}"),
+                    ));
+                }
                 _ if ty.is_dependent() => dependent
                     .push(quote_spanned!(span=> <#rust as ::cuda_inline::DeviceType>::describe())),
+                Ok(layout) if is_value_only => {
+                    assertions.extend(assert_shared(unit, ty, &layout, &quote!(#rust), span))
+                }
                 Ok(layout) => {
                     assertions.extend(assert_mapped(unit, ty, &layout, &quote!(#rust), span))
                 }
@@ -201,12 +201,4 @@ fn bounds(generics: &syn::Generics) -> TokenStream {
     let bounds = bounded.map(|syn::TypeParam { ident, bounds, .. }| quote!(#ident: #bounds,));
     let predicates = generics.where_clause.iter().flat_map(|it| &it.predicates);
     quote!(#(#bounds)* #(#predicates,)*)
-}
-
-/// What is left of a type without its pointers and array bounds.
-fn innermost(ty: &Type) -> &Type {
-    match ty {
-        Type::Pointer(inner, _) | Type::Array(inner, _) => innermost(inner),
-        other => other,
-    }
 }

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Span, TokenStream};
 use syn::ext::IdentExt;
-use syn::parse::{Parse, ParseStream};
+use syn::parse::{Parse, ParseStream, Parser};
 use syn::{
     Attribute, Error, Expr, Generics, Ident, LitBool, LitStr, Result, Token, Type, Visibility,
 };
@@ -130,17 +130,26 @@ impl Arguments {
                 span: name.span(),
                 value: syn::parse2(group()?)?,
             }),
-            "unsafe" => self.contract = Some(contract(input, name.span())?),
+            "unsafe" => {
+                let written = expression::without_closures(group()?);
+                self.contract =
+                    Some((|it: ParseStream| contract(it, name.span())).parse2(written)?);
+            }
             "vis" => return refuse("write the visibility on the function itself"),
             "map" => {
                 return refuse(
                     "the signature names the Rust types already, so there is nothing to map",
                 );
             }
+            "export" => {
+                return refuse(
+                    "a `#[kernel]` exports nothing; keep the constant in Rust under `#[share]`, and `import` it",
+                );
+            }
             known if settings::NAMES.contains(&known) => self.settings.parse(&name, input)?,
             _ => {
                 return refuse(&format!(
-                    "unknown argument `{name}`; the arguments are {OWN_ARGUMENTS}, nvrtc, arch, embed, instance, link and shared_bytes"
+                    "unknown argument `{name}`; the arguments are {OWN_ARGUMENTS}, import, nvrtc, arch, embed, instance, link and shared_bytes"
                 ));
             }
         }
@@ -150,10 +159,8 @@ impl Arguments {
     }
 }
 
-/// `(grid = expression, requires(condition, …))`
-fn contract(input: ParseStream, span: Span) -> Result<Contract> {
-    let content;
-    syn::parenthesized!(content in input);
+/// `grid = expression, requires(condition, …)`
+fn contract(content: ParseStream, span: Span) -> Result<Contract> {
     let mut grid = None;
     let mut conditions = Vec::new();
     while !content.is_empty() {
@@ -161,9 +168,9 @@ fn contract(input: ParseStream, span: Span) -> Result<Contract> {
         match name.to_string().as_str() {
             "grid" => {
                 content.parse::<Token![=]>()?;
-                grid = Some(expression::parse(&content)?);
+                grid = Some(expression::parse(content)?);
             }
-            "requires" => conditions.extend(list(&content, expression::parse)?),
+            "requires" => conditions.extend(list(content, expression::parse)?),
             _ => {
                 let message = "expected `grid = …` or `requires(…)`";
                 return Err(Error::new(name.span(), message));

@@ -84,4 +84,13 @@ template <class __T> struct span {
     }
 #endif
 };
+
+// One that is absent comes with the largest length, and has no elements.
+template <class __T> struct optional_span : span<__T> {
+    bool __is_present;
+
+    __device__ optional_span(__T* __data, __size_type __size, const char* __name)
+        : span<__T>{__data, ~__size ? __size : 0, __name}, __is_present(~__size) {}
+    __device__ explicit operator bool() const { return __is_present; }
+};
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use cuda_inline_syntax::{self as syntax, Argument, LibraryKind, TemplateParameterKind, Type};
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 
 use crate::describe::Description;
@@ -14,6 +14,7 @@ use crate::names::{handle_name, ident};
 use crate::report::Report;
 use crate::settings::{InstanceSetting, Named, Settings};
 use crate::source::{Source, qualified};
+use crate::text::Location;
 use crate::types::generics::{Generic, uses_value};
 use crate::types::{Scope, Types, can_be_mapped, holds_pointer};
 
@@ -65,31 +66,32 @@ impl<'a> Functions<'a> {
             source,
             description: Description::new(source, settings, report),
             static_name: format_ident!("__CUDA_INLINE_{}", items.tag),
-            types: Types::new(unit, &settings.maps, items),
+            types: Types::new(source, settings, items),
             unusable: Vec::new(),
         };
         functions.offer_types();
 
         let mut overloads: HashMap<_, Vec<_>> = HashMap::new();
-        for (index, kernel) in unit.kernels.iter().enumerate() {
+        let is_own = |name: &syntax::Name| !source.is_borrowed(name.position);
+        let kernels = (0..).zip(&unit.kernels).filter(|it| is_own(&it.1.name));
+        for (index, kernel) in kernels.clone() {
             let name = qualified(&kernel.name);
             overloads.entry(name).or_default().push(index);
         }
         let named = settings.instances.iter().flat_map(|it| &it.name);
         let named: Vec<_> = named.map(|name| name.unraw().to_string()).collect();
-        for (index, kernel) in unit.kernels.iter().enumerate() {
+        for (index, kernel) in kernels {
             let name = qualified(&kernel.name);
             // An instance may take over the name of its kernel.
             if overloads[&name][0] == index && !named.contains(&name) {
-                functions.add_kernel(index, overloads[&name].len());
+                functions.add_kernel(index, overloads[&name].len(), report);
             }
         }
         for (asked, answer) in settings.instances.iter().zip(&unit.instances) {
             functions.add_instance(asked, answer, report);
         }
-        unit.variables
-            .iter()
-            .for_each(|it| functions.add_variable(it));
+        let variables = unit.variables.iter().filter(|it| is_own(&it.name));
+        variables.for_each(|it| functions.add_variable(it));
         if !source.text.is_guessed && !report.has_errors() {
             let is_kernel = |name: &String| overloads.contains_key(name) || named.contains(name);
             check_names(unit, settings, is_kernel, report);
@@ -101,8 +103,10 @@ impl<'a> Functions<'a> {
     /// all that it has, or if a template could be given them.
     fn offer_types(&mut self) {
         let unit = &self.source.unit;
-        let mut parameters = unit.kernels.iter().flat_map(|it| &it.template).flatten();
-        let wants_all = unit.kernels.is_empty()
+        let is_own = |name: &syntax::Name| !self.source.is_borrowed(name.position);
+        let kernels = Vec::from_iter(unit.kernels.iter().filter(|it| is_own(&it.name)));
+        let mut parameters = kernels.iter().flat_map(|it| &it.template).flatten();
+        let wants_all = kernels.is_empty()
             || parameters
                 .any(|it| !matches!(it.kind, TemplateParameterKind::Value(Type::Scalar(_))));
         let records = (0..).zip(&unit.records);
@@ -110,13 +114,14 @@ impl<'a> Functions<'a> {
         let enums = (0..).zip(&unit.enums);
         let enums = enums.map(|(index, it)| (Type::Enum(index), it.is_kept));
         for ((ty, is_kept), name) in records.chain(enums).zip(unit.type_names()) {
-            if is_kept && !name.identifier.is_empty() && (wants_all || name.position.file == 0) {
+            let is_wanted = is_own(name) && (wants_all || name.position.file == 0);
+            if is_kept && !name.identifier.is_empty() && is_wanted {
                 self.types.offer(&ty);
             }
         }
     }
 
-    fn add_kernel(&mut self, index: usize, overloads: usize) {
+    fn add_kernel(&mut self, index: usize, overloads: usize, report: &mut Report) {
         let unit = &self.source.unit;
         let kernel = &unit.kernels[index];
         let is_size = |at| kernel.parameters.iter().any(|it| uses_value(&it.ty, at));
@@ -133,6 +138,14 @@ impl<'a> Functions<'a> {
         if let Err(reason) = can_be_compiled(kernel) {
             return self.refuse(wanted, reason);
         }
+        if let Err(reason) = self.check_imports(index, &kernel.parameters) {
+            // One that merely came with an included file is an error only if it is used.
+            if kernel.name.position.file == 0 && !self.source.text.is_guessed {
+                let Location { span, snippet } = self.source.locate_position(kernel.name.position);
+                report.error(span, format!("{reason}{snippet}"));
+            }
+            return self.refuse(wanted, reason);
+        }
         let added = match generics {
             _ if overloads > 1 => Err(format!("it has {overloads} overloads")),
             Err(reason) => Err(reason),
@@ -147,6 +160,15 @@ impl<'a> Functions<'a> {
             );
         }
         self.refuse(wanted, reason);
+    }
+
+    /// Refuses a kernel for what it makes of the imports.
+    fn check_imports(&self, kernel: usize, parameters: &[syntax::Parameter]) -> Result<(), String> {
+        let is_borrowed = |it: &syntax::Variable| self.source.is_borrowed(it.name.position);
+        if self.source.unit.variables.iter().any(is_borrowed) {
+            self.source.check_variables(kernel, is_borrowed)?;
+        }
+        (parameters.iter()).try_for_each(|it| self.types.check_parameter(&it.ty))
     }
 
     fn refuse(&mut self, wanted: Wanted, reason: String) {
@@ -187,6 +209,7 @@ impl<'a> Functions<'a> {
         let added = answer.as_ref().map_err(Clone::clone).and_then(|instance| {
             wanted.doc = &kernels[instance.kernel].name.doc;
             wanted.parameters = &instance.parameters;
+            self.check_imports(instance.kernel, &instance.parameters)?;
             let name = function.unraw().to_string();
             self.add_handle(&wanted, |it| it.add_instance(name, instance))
         });
@@ -225,7 +248,7 @@ impl<'a> Functions<'a> {
         let static_name = &self.static_name;
         let handle = Handle {
             attributes: self.kernel_doc(wanted, index),
-            visibility: self.types.items.visibility.clone(),
+            visibility: self.types.items.visibility.to_token_stream(),
             name: (self.types.items).reserve_type(wanted.scope, handle_name(&wanted.function)),
             function: wanted.function.clone(),
             generics: wanted.generics.clone(),

@@ -1,7 +1,9 @@
 //! `cuda!`: a function for each kernel and variable, and the types that they need.
 
+mod export;
 mod functions;
 mod module;
+mod parts;
 
 use std::path::PathBuf;
 
@@ -10,9 +12,10 @@ use functions::Functions;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
-use crate::block_text::BlockText;
 use crate::check::Compiler;
 use crate::describe::Description;
+use crate::imports::Imported;
+use crate::parcel::{Answers, Caller};
 use crate::report::Report;
 use crate::settings::{InstanceSetting, Settings};
 use crate::source::{self, Source};
@@ -20,20 +23,30 @@ use crate::text::Text;
 use crate::types::builtin::cpp_instance;
 use crate::{environment, expand};
 
-pub fn expand(input: TokenStream) -> TokenStream {
+pub fn expand(answers: Answers, input: TokenStream) -> TokenStream {
     let mut report = Report::default();
-    let (mut settings, body) = Settings::split(input, &mut report);
+    let (mut settings, body) = Settings::split(input.clone(), &mut report);
+    let paths = settings.imports.iter().map(|it| &it.path);
+    if let Some(request) = answers.request(paths, Caller::Block, &input) {
+        return request;
+    }
     let first = body.clone().into_iter().next();
     let root_dirs = source::root_dirs(first.map_or(Span::call_site(), |it| it.span()));
-    let mut text = Text::default();
-    text.push_body(body);
-    let block_text = BlockText::new(&text, &settings, &root_dirs);
-
+    let text = text(body, &answers, &mut settings, &mut report);
     let text = translate_instances(text, &mut settings, &root_dirs);
-    let source = Source::read(text, &settings, root_dirs, &mut report);
+    let source = Source::read(text, &settings, root_dirs.clone(), &mut report);
     let hash = source.hash(&settings);
-    let items = module::empty(&source, &settings, &hash);
-    let functions = Functions::all(&source, &settings, items, &mut report);
+    let parts = parts::of(&source, &settings, &root_dirs, &hash);
+    let items = module::empty(&source, &settings, &parts, &hash);
+    let mut functions = Functions::all(&source, &settings, items, &mut report);
+    let assertions = export::add_all(
+        &source,
+        &settings,
+        &parts,
+        &mut functions.types,
+        &mut report,
+    );
+    functions.description.block.constant_assertions += &assertions;
     let block = compile(
         functions.description,
         &source,
@@ -53,8 +66,32 @@ pub fn expand(input: TokenStream) -> TokenStream {
         quote!(static #name: ::cuda_inline::__private::Block = #block;),
     );
     let tracking = expand::tracking(&source);
-    let items = module::wrap(items, &block_text, &source, &settings);
-    quote!(#report #tracking #items)
+    let confirmations = expand::confirm_imports(&source, &settings);
+    let items = module::wrap(items, &settings);
+    quote!(#report #tracking #confirmations #items)
+}
+
+/// The block's C++, after that of its imports.
+fn text(
+    body: TokenStream,
+    answers: &Answers,
+    settings: &mut Settings,
+    report: &mut Report,
+) -> Text {
+    let mut text = Text::default();
+    text.push_body(body.clone());
+    if !settings.imports.is_empty() {
+        settings.imported = Imported::new(
+            answers,
+            &settings.imports,
+            &text.text,
+            &mut settings.flags,
+            report,
+        );
+        text = settings.imported.text();
+        text.push_body(body);
+    }
+    text
 }
 
 /// Lets an instance say `bf16` as a `#[kernel]`'s does, unless the C++ has such a name of its own.
@@ -91,7 +128,7 @@ fn compile(
         origins: &origins,
     };
     let mut plan = block.plan_whole();
-    plan.keeps_root_text = true;
+    plan.keeps_root_from = Some(source.own_start());
     compiler.check(&mut block, plan, report);
     let embedded = compiler.embed(&mut block, report);
     environment::export(&block, report);

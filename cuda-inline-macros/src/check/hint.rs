@@ -20,15 +20,18 @@ pub fn hint(error: &Diagnostic, word: &str, is_attribute: bool) -> Option<String
         Cause::NotInStd => {
             "device code has little of `std`; use `cuda::std`, from the headers <cuda/std/…>"
         }
+        _ if !unknown.is_empty() && !unknown.contains(char::is_lowercase) => match is_attribute {
+            true => {
+                "for a Rust `const`, mark it `#[share]` and add it to the attribute's `import(…)`"
+            }
+            false => "for a Rust `const`, mark it `#[share]` and add it to `#![import(…)]`",
+        },
         _ if !is_attribute => return None,
         Cause::NotAssignable => {
             "a `&[T]` cannot be written; to write a slice, declare it `&mut [T]`"
         }
         _ if error.mentions("__cuda_inline::span<") => {
             "in C++ a slice has `size()`, `data()` and `[]`"
-        }
-        _ if !unknown.is_empty() && !unknown.contains(char::is_lowercase) => {
-            "C++ cannot see a Rust `const`; pass it as a const generic"
         }
         _ => return None,
     };

@@ -48,7 +48,7 @@ impl Relay<'_> {
     fn telling<'d>(&self, diagnostics: &'d [Diagnostic]) -> Vec<&'d Diagnostic> {
         let first_error = diagnostics.iter().find(|it| it.is_error());
         let mut shown: Vec<_> = diagnostics.iter().collect();
-        shown.retain(|it| it.is_error() || first_error.is_none() && !self.is_in_host_code(it));
+        shown.retain(|it| it.is_error() || first_error.is_none() && !self.is_not_the_users(it));
         // Our assertions and name expressions fail whenever the text does, and then say nothing new.
         shown.retain(|it| {
             Subject::of(self.plan, it).is_none() && it.cause() != Cause::NameExpression
@@ -108,11 +108,18 @@ impl Relay<'_> {
         self.compiler.source.locate_position(position)
     }
 
-    fn is_in_host_code(&self, diagnostic: &Diagnostic) -> bool {
+    /// Whether it is in host code, or in an import, whose own block has warned of it.
+    fn is_not_the_users(&self, diagnostic: &Diagnostic) -> bool {
         let file = diagnostic.file.as_ref().and_then(|it| self.file_index(it));
         let mut extents = self.compiler.source.unit.host_extents.iter();
         file.zip(diagnostic.line).is_some_and(|(file, line)| {
-            extents.any(|it| it.start.file == file && (it.start.line..=it.end.line).contains(&line))
+            let column = 0;
+            self.compiler
+                .source
+                .is_borrowed(Position { file, line, column })
+                || extents.any(|it| {
+                    it.start.file == file && (it.start.line..=it.end.line).contains(&line)
+                })
         })
     }
 

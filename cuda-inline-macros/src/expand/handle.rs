@@ -54,9 +54,16 @@ impl Parameter {
                     .unwrap_or(quote!(::core::ffi::c_void, #private::Anything));
                 quote!(#private::#marker<#element>)
             }
-            Passing::Slice { element, is_const } => {
+            Passing::Slice {
+                element,
+                is_const,
+                is_optional,
+            } => {
                 let marker = pick(is_const, "Slice", "SliceMut");
-                quote!(#private::#marker<#element>)
+                match is_optional {
+                    true => quote!(#private::Optional<#private::#marker<#element>>),
+                    false => quote!(#private::#marker<#element>),
+                }
             }
         }
     }

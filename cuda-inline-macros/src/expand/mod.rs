@@ -1,10 +1,12 @@
 //! Writing the Rust items. Nothing here can fail.
 
 mod handle;
+mod imports;
 mod unusable;
 
 use cuda_inline_model::block::Block;
 pub use handle::{Handle, Parameter};
+pub use imports::confirm_imports;
 pub use unusable::Unusable;
 
 use proc_macro2::{Literal, TokenStream};

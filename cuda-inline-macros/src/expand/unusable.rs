@@ -22,7 +22,7 @@ impl Unusable {
     }
 
     /// With `is_silent` a use is no error, for a block that has reported the cause already.
-    pub fn items(&self, visibility: &TokenStream, is_silent: bool) -> [TokenStream; 2] {
+    pub fn items(&self, visibility: &syn::Visibility, is_silent: bool) -> [TokenStream; 2] {
         let function = &self.function;
         let message = format!("`{function}` cannot be used from Rust: {}", self.reason);
         let escaped = message.replace('{', "{{").replace('}', "}}");

@@ -35,7 +35,7 @@ pub fn read_all(
         let (name, span) = (name.value().replace('\\', "/"), name.span());
         match search.find(&name, Path::is_file) {
             Ok(_) => all.push(Linked {
-                unit: read(input, &name, Vec::new()),
+                unit: read(input, settings, &name, Vec::new()),
                 name,
                 span,
             }),
@@ -57,7 +57,7 @@ pub fn read_all(
         for kernel in linked.unit.kernels.iter().filter(|_| !launches_kernels) {
             wanted.remove(&kernel.name.identifier);
         }
-        linked.unit = read(input, &linked.name, wanted.into_iter().collect());
+        linked.unit = read(input, settings, &linked.name, wanted.into_iter().collect());
         linked.report_errors(report);
         linked.inform(main);
     }
@@ -77,11 +77,17 @@ fn read_main(input: &Input, unit: &Unit, mut wanted: BTreeSet<String>) -> Unit {
     })
 }
 
-fn read(main: &Input, name: &str, mentions: Vec<String>) -> Unit {
+fn read(main: &Input, settings: &Settings, name: &str, mentions: Vec<String>) -> Unit {
+    // Another block's functions would be defined twice.
+    let imported = Some(&settings.imported).filter(|it| it.lines() > 0 && !it.has_blocks());
+    let shared = imported.map_or(String::new(), |it| it.text().text + "\n");
     cuda_inline_syntax::read(&Input {
-        text: format!("#include \"{name}\"\n"),
+        text: format!("{shared}#include \"{name}\"\n"),
         instances: Vec::new(),
         types: Vec::new(),
+        exports: Vec::new(),
+        borrowed_dirs: Vec::new(),
+        imported_constants: imported.map(|it| it.constants.clone()).unwrap_or_default(),
         mentions,
         is_linked: true,
         ..main.clone()

@@ -1,5 +1,6 @@
 //! A block's text, read: its declarations, its files and its libraries.
 
+mod borrowed;
 mod linked;
 mod locate;
 mod search;
@@ -7,6 +8,7 @@ mod search;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use borrowed::Borrowed;
 use cuda_inline_compiler::{LinkedFile, sha256};
 use cuda_inline_syntax::{File, Input, Name, Unit};
 pub use linked::Linked;
@@ -27,6 +29,7 @@ pub struct Source {
     pub linked: Vec<Linked>,
     /// Every path at which a header, a library or an `-I` folder was looked for.
     pub tried_paths: BTreeSet<PathBuf>,
+    borrowed: Borrowed,
 }
 
 /// The name with its scope, as in `ns::reduce`.
@@ -42,13 +45,21 @@ impl Source {
         root_dirs: Vec<PathBuf>,
         report: &mut Report,
     ) -> Source {
+        let imported = &settings.imported;
+        let mapped = settings.maps.iter().map(|it| it.name.clone());
+        let shared_bytes = settings.shared_bytes.iter().map(|it| it.value.value());
         let mut input = Input {
             text: text.text.clone(),
             root_dirs,
+            borrowed_dirs: imported.borrowed_dirs.clone(),
             archs: settings.archs.iter().map(|it| it.0).collect(),
             instances: Vec::from_iter(settings.instances.iter().map(|it| it.text.value())),
-            types: settings.maps.iter().map(|it| it.name.clone()).collect(),
-            mentions: Vec::from_iter(settings.shared_bytes.iter().map(|it| it.value.value())),
+            types: Vec::from_iter(mapped.chain(imported.types().map(|it| it.spelling.clone()))),
+            exports: settings.exports.iter().map(|it| it.cpp.clone()).collect(),
+            imported_constants: imported.constants.clone(),
+            mentions: Vec::from_iter(
+                shared_bytes.chain(imported.names().iter().map(|it| it.1.clone())),
+            ),
             ..Input::default()
         };
         let mut search = Search {
@@ -66,6 +77,7 @@ impl Source {
         let source = Source {
             text,
             tried_paths: search.tried,
+            borrowed: Borrowed::of(&unit, settings),
             linked,
             unit,
             flags,

@@ -121,11 +121,6 @@ impl Text {
         };
     }
 
-    /// The number of the line that is being written, from 1.
-    pub fn line(&self) -> usize {
-        self.end.0 + 1
-    }
-
     /// The token at a byte column of a line, or the line's first. Lines count from 1.
     pub fn locate(&self, line: usize, column: Option<usize>) -> Location {
         let at = (line.saturating_sub(1), column.unwrap_or(0));

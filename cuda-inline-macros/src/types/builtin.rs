@@ -2,8 +2,9 @@
 
 use cuda_inline_syntax::{LibraryKind, LibraryType, Scalar, Type, Unit};
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{quote, quote_spanned};
 use syn::LitStr;
+use syn::spanned::Spanned;
 
 use crate::names::{ident, replace_words};
 
@@ -25,6 +26,46 @@ pub const SCALARS: [(&str, Scalar); 15] = [
     ("f32", Scalar::Float),
     ("f64", Scalar::Double),
 ];
+
+/// The aliases of `core::ffi`, likewise.
+pub const C_SCALARS: [(&str, Scalar); 13] = [
+    ("c_char", Scalar::Char),
+    ("c_schar", Scalar::SignedChar),
+    ("c_uchar", Scalar::UnsignedChar),
+    ("c_short", Scalar::Short),
+    ("c_ushort", Scalar::UnsignedShort),
+    ("c_int", Scalar::Int),
+    ("c_uint", Scalar::UnsignedInt),
+    ("c_long", Scalar::Long),
+    ("c_ulong", Scalar::UnsignedLong),
+    ("c_longlong", Scalar::RustI64),
+    ("c_ulonglong", Scalar::RustU64),
+    ("c_float", Scalar::Float),
+    ("c_double", Scalar::Double),
+];
+
+/// The C++ type and the absolute Rust path of the built-in type that has this name in Rust.
+pub fn named(name: &str) -> Option<(Type, TokenStream)> {
+    if let Some(&(_, found)) = SCALARS.iter().chain(&C_SCALARS).find(|it| it.0 == name) {
+        return Some((Type::Scalar(found), scalar(found)));
+    }
+    let cpp = LibraryType::narrow(name).map_or(name, |narrow| narrow.name);
+    Some((Type::Library(LibraryType::named(cpp)?), library(cpp)?))
+}
+
+/// Proof that what the user wrote means the type that it seems to.
+pub fn assert_same(taken: &TokenStream, written: &TokenStream) -> TokenStream {
+    quote_spanned!(written.span()=> const _: ::core::marker::PhantomData<#taken> = ::core::marker::PhantomData::<#written>;)
+}
+
+/// The type without its parentheses, or the invisible ones of a `macro_rules!`.
+pub fn ungroup(ty: &syn::Type) -> &syn::Type {
+    match ty {
+        syn::Type::Group(syn::TypeGroup { elem, .. })
+        | syn::Type::Paren(syn::TypeParen { elem, .. }) => ungroup(elem),
+        other => other,
+    }
+}
 
 pub fn scalar(scalar: Scalar) -> TokenStream {
     let scalar = match scalar {

@@ -6,9 +6,10 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::generics::Generic;
+use super::impls::Impls;
 use super::outline::outline;
 use super::record::{Arrangement, Member};
-use super::{Scope, Types, builtin, mapped_alias};
+use super::{Scope, Types, builtin, innermost};
 use crate::items::doc;
 use crate::names::ident;
 
@@ -21,6 +22,8 @@ struct Generated {
     generics: Vec<Generic>,
     /// Aliases of the mapped types that it holds, of which less is known.
     mapped: Vec<TokenStream>,
+    /// Its impls of `Part`.
+    routes: TokenStream,
 }
 
 /// The fields of a struct that is being generated.
@@ -31,6 +34,8 @@ struct Fields {
     types: TokenStream,
     /// The `#![map]`s whose types they hold.
     mapped: Vec<usize>,
+    /// The struct or enum at the core of each that has one, with that field's position.
+    named: Vec<(usize, TokenStream)>,
 }
 
 impl Fields {
@@ -90,9 +95,15 @@ impl Types<'_> {
         let shown = for_people(spelling.trim_start_matches("::"));
         let doc = doc(&cpp.doc, &format!("The C++ type `{shown}`."));
         let outline = outline(unit, key, &generated.generics);
-        let impls = impls(name, &spelling, &outline, &generated);
-        let item = generated.item;
-        quote!(#doc #item #impls)
+        let impls = impls(
+            name,
+            &spelling,
+            outline,
+            &generated,
+            self.is_value_only(key),
+        );
+        let Generated { item, routes, .. } = generated;
+        quote!(#doc #item #impls #routes)
     }
 
     fn structure(
@@ -113,6 +124,7 @@ impl Types<'_> {
             declared,
             described,
             mapped,
+            named,
             ..
         } = all;
         let derives = (mapped.is_empty())
@@ -121,7 +133,8 @@ impl Types<'_> {
         let visibility = &self.items.visibility;
         let root = scope.root();
         let generics = scope.generics.iter().map(Generic::declaration);
-        let aliases = mapped.into_iter().map(|it| mapped_alias(&self.items, it));
+        let aliases = mapped.into_iter().map(|it| &self.maps[it].alias);
+        let route = |(position, ty): &(usize, _)| quote!(impl ::cuda_inline::__private::Part<#position> for #name { type Type = #ty; });
         Some(Generated {
             item: quote! {
                 #[derive(::core::clone::Clone, ::core::marker::Copy)]
@@ -132,6 +145,7 @@ impl Types<'_> {
             shape: quote!(Record(::std::vec![#(#described),*])),
             generics: scope.generics.to_vec(),
             mapped: aliases.map(|alias| quote!(#root #alias)).collect(),
+            routes: named.iter().map(route).collect(),
         })
     }
 
@@ -142,11 +156,31 @@ impl Types<'_> {
         let ty = self.rust(&field.ty, scope).ok()?;
         let info = self.type_info(&field.ty, scope);
         let doc = doc(&field.doc, &format!("`{} {cpp}`", for_people(&spelling)));
+        let position = all.described.len();
+        all.named
+            .extend(self.core_of(&field.ty, scope).map(|it| (position, it)));
         all.declared.push(quote!(#doc pub #name: #ty));
         all.described.push(quote!(::cuda_inline::__private::Field(#cpp, #spelling, ::core::mem::offset_of!(Self, #name), #info)));
         self.mapped_within(&field.ty, &mut all.mapped);
         all.types.extend(ty);
         Some(())
+    }
+
+    /// The struct or enum that a field holds or points to, if an impl of ours may name it.
+    fn core_of(&mut self, field: &Type, scope: Scope) -> Option<TokenStream> {
+        let core = innermost(field);
+        let is_hidden = &mut |part: &Type| {
+            let map = self.map_of(part).map(|index| &self.maps[index]);
+            map.is_some_and(|it| !it.reach.covers(&self.items.visibility))
+        };
+        let is_named = matches!(core, Type::Record(..) | Type::Enum(_));
+        if !is_named || !scope.generics.is_empty() || core.any_part(is_hidden) {
+            return None;
+        }
+        match core == field {
+            true => self.rust(core, scope).ok(),
+            false => self.pointee(core, scope).ok()?,
+        }
     }
 
     fn opaque(&self, name: &Ident, layout: &Layout) -> Generated {
@@ -216,7 +250,13 @@ impl Types<'_> {
     }
 }
 
-fn impls(name: &Ident, spelling: &str, outline: &TokenStream, of: &Generated) -> TokenStream {
+fn impls(
+    name: &Ident,
+    spelling: &str,
+    outline: TokenStream,
+    of: &Generated,
+    is_value_only: bool,
+) -> TokenStream {
     let shape = &of.shape;
     let generics = &of.generics;
     let mapped = &of.mapped;
@@ -231,20 +271,30 @@ fn impls(name: &Ident, spelling: &str, outline: &TokenStream, of: &Generated) ->
         Some(_) => quote!(::std::string::ToString::to_string(&#name)),
         None => quote!(<#name as ::cuda_inline::DeviceType>::describe().spelling),
     });
-    quote! {
-        unsafe impl #generic #driver::DeviceRepr for #ty {}
-        unsafe impl #generic #driver::ValidAsZeroBits for #ty #if_zeroable {}
-        impl #generic ::core::default::Default for #ty #if_zeroable {
-            fn default() -> Self {
-                ::cuda_inline::__private::zeroed()
+    let default = (!is_value_only).then(|| {
+        quote! {
+            impl #generic ::core::default::Default for #ty #if_zeroable {
+                fn default() -> Self {
+                    ::cuda_inline::__private::zeroed()
+                }
             }
         }
-        unsafe impl #generic ::cuda_inline::DeviceType for #ty #if_zeroable {
-            const OUTLINE: &'static ::cuda_inline::__private::Outline = #outline;
-            fn describe() -> ::cuda_inline::__private::TypeInfo {
-                use ::cuda_inline::__private::Foreign as _;
-                ::cuda_inline::__private::TypeInfo::generic::<Self>(#spelling, ::std::vec![#(#arguments),*], ::cuda_inline::__private::Contents::#shape)
-            }
-        }
-    }
+    });
+    let description = quote! {
+        use ::cuda_inline::__private::Foreign as _;
+        ::cuda_inline::__private::TypeInfo::generic::<Self>(#spelling, ::std::vec![#(#arguments),*], ::cuda_inline::__private::Contents::#shape)
+    };
+    let impls = Impls {
+        generics: generic,
+        ty,
+        if_zeroable,
+        outline,
+        description,
+        is_value_only,
+    };
+    impls
+        .tokens()
+        .into_iter()
+        .chain(default.into_iter().flatten())
+        .collect()
 }

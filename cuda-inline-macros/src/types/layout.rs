@@ -26,6 +26,30 @@ pub fn assert_mapped(
     rust: &TokenStream,
     span: Span,
 ) -> TokenStream {
+    let bound =
+        quote_spanned!(span=> ::core::marker::Copy + ::cuda_inline::cudarc::driver::DeviceRepr);
+    assert_same(unit, ty, layout, (rust, bound), span)
+}
+
+/// Asserts that `rust` is a shared or a generated type, and is made as `ty` is.
+pub fn assert_shared(
+    unit: &Unit,
+    ty: &Type,
+    layout: &Layout,
+    rust: &TokenStream,
+    span: Span,
+) -> TokenStream {
+    let bound = quote_spanned!(span=> ::cuda_inline::__private::ByValue);
+    assert_same(unit, ty, layout, (rust, bound), span)
+}
+
+fn assert_same(
+    unit: &Unit,
+    ty: &Type,
+    layout: &Layout,
+    (rust, bound): (&TokenStream, TokenStream),
+    span: Span,
+) -> TokenStream {
     let name = unit.spell(ty);
     let name = name.trim_start_matches("::");
     let size = layout.size as usize;
@@ -41,7 +65,7 @@ pub fn assert_mapped(
     quote_spanned! {span=>
         const _: () = {
             #import
-            const fn is_plain_data<T: ::core::marker::Copy + ::cuda_inline::cudarc::driver::DeviceRepr>() {}
+            const fn is_plain_data<T: #bound>() {}
             is_plain_data::<#rust>();
             ::core::assert!(::core::mem::size_of::<#rust>() == #size, #wrong_size);
             ::core::assert!(::core::mem::align_of::<#rust>() == #align, #wrong_align);

@@ -3,7 +3,9 @@
 pub mod builtin;
 mod definition;
 pub mod generics;
+pub mod impls;
 pub mod layout;
+mod mapping;
 mod outline;
 mod record;
 
@@ -12,20 +14,26 @@ use std::collections::{HashMap, HashSet};
 
 use cuda_inline_syntax::{Argument, LibraryKind, Name, Scalar, TemplateParameterKind, Type, Unit};
 use generics::Generic;
+use mapping::Mapping;
+pub use mapping::{BY_VALUE_ONLY, is_value_only};
 use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, quote};
 
+use crate::imports::Imported;
 use crate::items::Items;
 use crate::names::ident;
-use crate::settings::Named;
-use crate::source::qualified;
+use crate::parcel::Subject;
+use crate::settings::Settings;
+use crate::source::{Source, qualified};
 
 /// Structs that point to ever new instances of themselves must end somewhere.
 const DEEPEST: usize = 64;
 
 pub struct Types<'a> {
     unit: &'a Unit,
-    maps: &'a [Named<syn::Type>],
+    source: &'a Source,
+    imported: &'a Imported,
+    maps: Vec<Mapping>,
     pub items: Items,
     /// Where each generated type is. A generic struct's key has no arguments.
     paths: HashMap<Type, (Vec<String>, Ident)>,
@@ -50,6 +58,7 @@ pub enum Passing {
     Slice {
         element: TokenStream,
         is_const: bool,
+        is_optional: bool,
     },
     Tensor,
     /// As bytes, of which the compiler confirms the number.
@@ -71,21 +80,19 @@ impl Scope<'_> {
     }
 }
 
-/// The alias by which generated code names the type of the n-th `#![map]`.
-pub fn mapped_alias(items: &Items, index: usize) -> Ident {
-    format_ident!("__CudaInlineMap{}x{index}", items.tag)
-}
-
 impl<'a> Types<'a> {
-    pub fn new(unit: &'a Unit, maps: &'a [Named<syn::Type>], items: Items) -> Self {
+    pub fn new(source: &'a Source, settings: &'a Settings, items: Items) -> Self {
+        let unit = &source.unit;
         let record_scopes = unit
             .records
             .iter()
             .map(|record| qualified(&record.name))
             .collect();
-        Types {
+        let mut types = Types {
             unit,
-            maps,
+            source,
+            imported: &settings.imported,
+            maps: Vec::new(),
             items,
             paths: HashMap::new(),
             record_scopes,
@@ -93,7 +100,9 @@ impl<'a> Types<'a> {
             generic_forms: RefCell::default(),
             stated_alignments: RefCell::default(),
             nesting: 0,
-        }
+        };
+        types.map_all(settings);
+        types
     }
 
     /// How a kernel parameter of this type is passed, or why it cannot be.
@@ -170,7 +179,7 @@ impl<'a> Types<'a> {
             let name = self.items.reserve_type(&[], self.name_of(ty).identifier);
             let visibility = &self.items.visibility;
             let item = quote!(#[doc(no_inline)] #visibility use #rust as #name;);
-            self.items.push_type(&[], &name, item);
+            self.items.push_type(&[], &name, self.subject(ty), item);
             self.paths.insert(ty.clone(), (Vec::new(), name));
         }
         rust
@@ -189,6 +198,7 @@ impl<'a> Types<'a> {
 
     /// A struct, an enum or an opaque type: mapped, or generated.
     fn named(&mut self, ty: &Type, scope: Scope) -> Result<TokenStream, String> {
+        self.check_imported(ty)?;
         let layout = (!ty.is_dependent())
             .then(|| self.unit.layout(ty))
             .transpose()?;
@@ -197,10 +207,12 @@ impl<'a> Types<'a> {
             && self.asserted.insert(ty.clone())
         {
             let at_root = self.path(ty, Scope::default())?;
-            let assertion = match self.map_of(ty) {
-                Some(index) => {
-                    layout::assert_mapped(self.unit, ty, &layout, &at_root, self.maps[index].span)
+            let assertion = match self.map_of(ty).map(|index| &self.maps[index]) {
+                Some(map) if map.is_confirmed => return Ok(rust),
+                Some(map) if self.is_value_only(ty) => {
+                    layout::assert_shared(self.unit, ty, &layout, &at_root, map.span)
                 }
+                Some(map) => layout::assert_mapped(self.unit, ty, &layout, &at_root, map.span),
                 None => layout::assert_generated(&layout, &at_root),
             };
             self.items.push(&[], assertion);
@@ -211,7 +223,7 @@ impl<'a> Types<'a> {
     fn path(&mut self, ty: &Type, scope: Scope) -> Result<TokenStream, String> {
         let root = scope.root();
         if let Some(index) = self.map_of(ty) {
-            let alias = mapped_alias(&self.items, index);
+            let alias = &self.maps[index].alias;
             return Ok(quote!(#root #alias));
         }
         let (key, arguments) = match ty {
@@ -271,7 +283,8 @@ impl<'a> Types<'a> {
         self.nesting += 1;
         let item = self.define(key, &name, &cpp, modules.len());
         self.nesting -= 1;
-        self.items.push_type(modules, &name, item);
+        self.items
+            .push_type(modules, &name, self.subject(key), item);
         Ok(path)
     }
 
@@ -320,15 +333,33 @@ impl<'a> Types<'a> {
         }
     }
 
-    /// The index of the `#![map]` that names `ty`.
-    fn map_of(&self, ty: &Type) -> Option<usize> {
-        let mut mapped = self.unit.types.iter();
-        mapped.position(|it| it.as_ref() == Ok(ty) && can_be_mapped(ty))
+    /// What whoever imports the generated type is told of it.
+    fn subject(&self, key: &Type) -> Subject {
+        let is_template = matches!(key, Type::Record(index, arguments) if arguments.is_empty() && !self.unit.records[*index].template.is_empty());
+        let layout = self.unit.layout(key).ok().filter(|_| !is_template);
+        Subject {
+            spelling: match is_template {
+                true => format!("::{}", qualified(&self.name_of(key))),
+                false => self.unit.spell(key),
+            },
+            is_template,
+            is_value_only: self.is_value_only(key),
+            layout: layout.map(|it| (it.size, it.align)),
+            ..Subject::default()
+        }
     }
 }
 
 pub fn can_be_mapped(ty: &Type) -> bool {
     matches!(ty, Type::Record(..) | Type::Enum(_) | Type::Library(_))
+}
+
+/// What is left of a type without its pointers and array bounds.
+pub fn innermost(ty: &Type) -> &Type {
+    match ty {
+        Type::Pointer(inner, _) | Type::Array(inner, _) => innermost(inner),
+        other => other,
+    }
 }
 
 /// Whether a value of this type is a pointer or a tensor map, or has one among its fields.

@@ -1,6 +1,5 @@
 //! What Rust assumes about a C++ type, for the C++ compiler to confirm.
 
-use crate::integers::as_rust_sees;
 use crate::wire_structs;
 
 wire_structs! {
@@ -41,11 +40,11 @@ wire_structs! {
 }
 
 impl Claim {
-    pub(super) fn as_rust_sees(&self) -> Claim {
+    pub(super) fn respelled(&self, respell: impl Fn(&str) -> String) -> Claim {
         let mut seen = self.clone();
-        seen.spelling = as_rust_sees(&self.spelling);
+        seen.spelling = respell(&self.spelling);
         for field in &mut seen.fields {
-            field.spelling = as_rust_sees(&field.spelling);
+            field.spelling = respell(&field.spelling);
         }
         seen
     }

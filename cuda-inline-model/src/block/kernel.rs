@@ -2,7 +2,7 @@
 
 use super::Claim;
 use crate::integers::{RUST_I64, RUST_U64, as_rust_sees, for_people};
-use crate::wire_structs;
+use crate::{shared, wire_structs};
 
 wire_structs! {
     /// A kernel or a kernel template. In its C++ fragments, `$0`, `$1`, … stand for the arguments of
@@ -101,8 +101,8 @@ impl Kernel {
         if instance.arguments.is_empty() {
             return self.name.clone();
         }
-        let arguments = instance.arguments.iter();
-        let arguments: Vec<_> = arguments.map(|it| it.trim_start_matches("::")).collect();
+        let arguments = Vec::from_iter(instance.arguments.iter().map(|it| shared::unqualified(it)));
+        let arguments = Vec::from_iter(arguments.iter().map(|it| it.trim_start_matches("::")));
         for_people(&format!("{}<{}>", self.name, arguments.join(", ")))
     }
 
@@ -121,9 +121,9 @@ impl Kernel {
     /// The listed instance that `wanted` stands for, if its compile confirms all that `wanted`
     /// assumes. Rust spells `i64` as `long long`, while C++ has `int64_t` as well.
     pub fn find_listed(&self, wanted: &Instance) -> Option<&Instance> {
-        let seen = wanted.as_rust_sees();
+        let seen = wanted.respelled(as_rust_sees);
         let mut alike = self.listed.iter().filter(|listed| {
-            let listed = listed.as_rust_sees();
+            let listed = listed.respelled(as_rust_sees);
             listed.arguments == seen.arguments
                 && seen.claims.iter().all(|it| listed.claims.contains(it))
         });
@@ -168,10 +168,11 @@ impl Instance {
         text
     }
 
-    fn as_rust_sees(&self) -> Instance {
+    /// The same instance, with each of its types spelled another way.
+    pub fn respelled(&self, respell: impl Fn(&str) -> String) -> Instance {
         Instance {
-            arguments: self.arguments.iter().map(|it| as_rust_sees(it)).collect(),
-            claims: self.claims.iter().map(Claim::as_rust_sees).collect(),
+            arguments: self.arguments.iter().map(|it| respell(it)).collect(),
+            claims: Vec::from_iter(self.claims.iter().map(|it| it.respelled(&respell))),
         }
     }
 }

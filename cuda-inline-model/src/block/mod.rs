@@ -43,6 +43,10 @@ wire_structs! {
         pub variables: Vec<Variable>,
         /// What the Rust side assumes about the types that cross over.
         pub claims: Vec<Claim>,
+        /// `static_assert`s that each constant has the value of Rust's copy.
+        pub constant_assertions: String,
+        /// The [spelling](crate::shared) of each Rust type that it imports, with the one that it uses.
+        pub imported_types: Vec<(String, String)>,
     }
 
     /// Device code to link: PTX, a cubin, a fatbin, an object, an archive or LTO-IR.

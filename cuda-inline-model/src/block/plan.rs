@@ -43,9 +43,9 @@ pub struct Plan {
     pub variables: Vec<usize>,
     /// Values for [`Macros::tunable`](super::Macros::tunable).
     pub defines: Vec<Define>,
-    /// Whether to keep all of the root text, so that what no entry needs is checked too. An
-    /// included file may hold kernels that lean on host headers, and those must not spoil the rest.
-    pub keeps_root_text: bool,
+    /// The byte from which to keep all of the root text, so that what no entry needs is checked too.
+    /// An included file may hold kernels that lean on host headers, and those must not spoil the rest.
+    pub keeps_root_from: Option<usize>,
     /// Whether it is only to check the text. The line marks are then left out, so that an edit to
     /// the Rust above the block is still a cache hit.
     pub is_check: bool,

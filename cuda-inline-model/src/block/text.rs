@@ -154,10 +154,12 @@ impl Block {
         let chunks = &self.slicing.chunks;
         let kernels = self.kernels_of(plan).map(|kernel| &kernel.needs);
         let variables = plan.variables.iter().map(|&it| &self.variables[it].needs);
-        let is_in_root = |&chunk: &usize| chunks[chunk].extents.iter().any(|it| it.file == 0);
+        let is_wanted = |it: &Extent| {
+            it.file == 0 && plan.keeps_root_from.is_some_and(|at| it.range.start >= at)
+        };
         let mut pending = self.slicing.always_needed.clone();
         pending.extend(kernels.chain(variables).flat_map(|needs| &needs.chunks));
-        pending.extend((0..chunks.len()).filter(|it| plan.keeps_root_text && is_in_root(it)));
+        pending.extend((0..chunks.len()).filter(|&it| chunks[it].extents.iter().any(is_wanted)));
         let mut is_kept = vec![false; chunks.len()];
         while let Some(chunk) = pending.pop() {
             if !std::mem::replace(&mut is_kept[chunk], true) {

@@ -85,7 +85,7 @@ impl Passed<'_> {
                 let word = |index| unsafe { start.cast::<[u8; 8]>().add(index).read_volatile() };
                 (0..size.0 / 8).map(word).map(u64::from_ne_bytes).collect()
             }
-            Passed::Buffer | Passed::Slice => Vec::new(),
+            Passed::Buffer | Passed::Slice | Passed::NoSlice => Vec::new(),
         }
     }
 }

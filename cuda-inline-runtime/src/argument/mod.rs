@@ -41,7 +41,12 @@ pub(crate) enum Passed<'a> {
     Buffer,
     /// The buffer's address and its length, as two parameters.
     Slice,
+    /// In place of those, null and [`ABSENT_LEN`].
+    NoSlice,
 }
+
+/// The length of an optional slice that is absent. An empty one may have a null address too.
+pub(crate) const ABSENT_LEN: u64 = u64::MAX;
 
 /// How many bytes a borrowed value takes.
 #[derive(Clone, Copy)]
@@ -113,6 +118,11 @@ impl<'a> Lowered<'a> {
     pub fn extent(&self) -> Extent {
         Extent(self.memory.as_ref().map_or(0, |it| it.buffer().len()))
     }
+
+    /// The length of its buffer, if it has one.
+    pub fn optional_extent(&self) -> OptionalExtent {
+        OptionalExtent(self.memory.as_ref().map(|it| it.buffer().len()))
+    }
 }
 
 /// What a safe call's condition sees of a slice.
@@ -127,6 +137,29 @@ impl Extent {
 
     pub fn is_empty(&self) -> bool {
         self.0 == 0
+    }
+}
+
+/// What a condition sees of an optional slice. One that is absent has no elements.
+#[derive(Clone, Copy)]
+pub struct OptionalExtent(pub(crate) Option<usize>);
+
+#[allow(missing_docs)]
+impl OptionalExtent {
+    pub fn is_some(&self) -> bool {
+        self.0.is_some()
+    }
+
+    pub fn is_none(&self) -> bool {
+        self.0.is_none()
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.unwrap_or(0)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
     }
 }
 

@@ -21,6 +21,8 @@ pub struct Mut<T, Match = Exactly>(PhantomData<(T, Match)>);
 pub struct Slice<T>(PhantomData<T>);
 /// A `#[kernel]`'s `&mut [T]`.
 pub struct SliceMut<T>(PhantomData<T>);
+/// A `#[kernel]`'s `Option` of the slice that `S` marks.
+pub struct Optional<S>(PhantomData<S>);
 /// `CUtensorMap`.
 pub struct Tensor;
 /// A class that only the C++ compiler can lay out, by value.
@@ -182,6 +184,55 @@ impl<T, A: DeviceSlice<T, Exactly>> Argument<Slice<T>> for A {
 impl<T, A: DeviceSliceMut<T, Exactly>> Argument<SliceMut<T>> for A {
     fn lower(&mut self) -> Lowered<'_> {
         self.pointer()
+    }
+}
+
+/// An `Option`, or what stands for one.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be passed for an optional slice",
+    label = "expected `Some` of a reference, or `Null`"
+)]
+pub trait Maybe {
+    /// What is passed if there is anything.
+    type Present;
+    fn present(&mut self) -> Option<&mut Self::Present>;
+}
+
+/// What [`Null`] would hold, which suits any slice.
+pub enum Nothing {}
+
+impl Maybe for Null {
+    type Present = Nothing;
+
+    fn present(&mut self) -> Option<&mut Nothing> {
+        None
+    }
+}
+
+impl<A> Maybe for Option<A> {
+    type Present = A;
+
+    fn present(&mut self) -> Option<&mut A> {
+        self.as_mut()
+    }
+}
+
+impl<T, Match> DeviceSlice<T, Match> for Nothing {
+    fn pointer(&mut self) -> Lowered<'_> {
+        match *self {}
+    }
+}
+
+impl<T, Match> DeviceSliceMut<T, Match> for Nothing {
+    fn pointer(&mut self) -> Lowered<'_> {
+        match *self {}
+    }
+}
+
+impl<S, A: Maybe<Present: Argument<S>>> Argument<Optional<S>> for A {
+    fn lower(&mut self) -> Lowered<'_> {
+        let absent = || Lowered::address(0).passing(Passed::NoSlice);
+        self.present().map_or_else(absent, Argument::lower)
     }
 }
 

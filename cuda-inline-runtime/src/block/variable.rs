@@ -39,7 +39,7 @@ impl BlockState {
     }
 }
 
-impl<T: DeviceRepr> Variable<T> {
+impl<T> Variable<T> {
     /// Sets the variable once the stream's earlier work is done, and waits for that. Kernels that
     /// are running on other streams may see either value.
     pub fn write(&self, stream: &Arc<CudaStream>, value: &T) -> Result<()> {
@@ -59,7 +59,10 @@ impl<T: DeviceRepr> Variable<T> {
     }
 
     /// The variable's value once the stream's earlier work is done.
-    pub fn read(&self, stream: &Arc<CudaStream>) -> Result<T> {
+    pub fn read(&self, stream: &Arc<CudaStream>) -> Result<T>
+    where
+        T: DeviceRepr,
+    {
         let mut value = MaybeUninit::uninit();
         self.copy_out(stream, &mut value)?;
         // SAFETY: it now holds the bytes of the C++ type that the compiler confirmed `T` to be.
@@ -67,7 +70,10 @@ impl<T: DeviceRepr> Variable<T> {
     }
 
     /// As [`read`](Self::read), for a value that is too large for the stack.
-    pub fn read_into(&self, stream: &Arc<CudaStream>, value: &mut T) -> Result<()> {
+    pub fn read_into(&self, stream: &Arc<CudaStream>, value: &mut T) -> Result<()>
+    where
+        T: DeviceRepr,
+    {
         self.copy_out(stream, value)
     }
 
@@ -90,9 +96,7 @@ impl<T: DeviceRepr> Variable<T> {
         };
         access().map_err(|error| self.name_in(error))
     }
-}
 
-impl<T> Variable<T> {
     pub(crate) fn declaration(&self) -> &'static description::Variable {
         &self.block.description().variables[self.index]
     }

@@ -3,8 +3,11 @@
 #![allow(missing_docs)]
 
 use super::bytes;
-use crate::argument::parameter::{Admits, Const, Exactly, Mut, Slice, SliceMut, Unseen, Value};
-use crate::argument::{Extent, impl_for_tuples};
+use crate::argument::parameter::{
+    Admits, Const, Exactly, Maybe, Mut, Nothing, Optional, Slice, SliceMut, Unseen, Value,
+};
+use crate::argument::{Extent, OptionalExtent, impl_for_tuples};
+use crate::types::ByValue;
 use crate::{Bytes, DeviceType, Null, ReadOnly, Result};
 
 /// One argument without its type.
@@ -15,7 +18,7 @@ pub struct HostLowered<'a> {
 }
 
 pub(super) enum HostMemory<'a> {
-    Value(&'a dyn Elements),
+    Value(&'a dyn Stored),
     Read(&'a dyn Elements),
     Write(&'a mut dyn Elements),
     Null,
@@ -29,15 +32,31 @@ impl HostLowered<'_> {
 
     pub(super) fn elements(&self) -> Option<&dyn Elements> {
         match &self.memory {
-            HostMemory::Value(elements) | HostMemory::Read(elements) => Some(*elements),
+            HostMemory::Read(elements) => Some(*elements),
             HostMemory::Write(elements) => Some(*elements),
-            HostMemory::Null => None,
+            HostMemory::Value(_) | HostMemory::Null => None,
         }
     }
 
     /// The length of its slice, or 0.
     pub fn extent(&self) -> Extent {
         Extent(self.elements().map_or(0, Elements::count))
+    }
+
+    /// The length of its slice, if it has one.
+    pub fn optional_extent(&self) -> OptionalExtent {
+        OptionalExtent(self.elements().map(Elements::count))
+    }
+}
+
+/// A value of any type.
+pub(super) trait Stored {
+    fn bytes(&self) -> Result<Vec<u8>>;
+}
+
+impl<T: ByValue> Stored for T {
+    fn bytes(&self) -> Result<Vec<u8>> {
+        bytes::store(std::slice::from_ref(self))
     }
 }
 
@@ -160,6 +179,7 @@ accept_hosts! {
 pub trait Reference {}
 impl<T: ?Sized> Reference for &T {}
 impl<T: ?Sized> Reference for &mut T {}
+impl Reference for Nothing {}
 
 pub trait HostArgument<P> {
     fn lower(&mut self) -> HostLowered<'_>;
@@ -196,6 +216,13 @@ macro_rules! host_parameters {
         }
 
         #[diagnostic::do_not_recommend]
+        impl<T, Match> $accepts<T, Match> for Nothing {
+            fn slice(&mut self) -> HostLowered<'_> {
+                match *self {}
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
         impl<T, Match, A: $accepts<T, Match>> $accepts<T, Match> for Option<A> {
             fn slice(&mut self) -> HostLowered<'_> {
                 self.as_mut()
@@ -208,9 +235,19 @@ macro_rules! host_parameters {
 host_parameters!(Const, Slice, HostSlice);
 host_parameters!(Mut, SliceMut, HostSliceMut);
 
-impl<T: DeviceType> HostArgument<Value<T>> for T {
+impl<S, A: Maybe<Present: HostArgument<S>>> HostArgument<Optional<S>> for A {
     fn lower(&mut self) -> HostLowered<'_> {
-        HostLowered::new(HostMemory::Value(std::array::from_ref(self)))
+        let absent = || HostLowered {
+            memory: HostMemory::Null,
+            is_slice: true,
+        };
+        self.present().map_or_else(absent, HostArgument::lower)
+    }
+}
+
+impl<T: ByValue> HostArgument<Value<T>> for T {
+    fn lower(&mut self) -> HostLowered<'_> {
+        HostLowered::new(HostMemory::Value(self))
     }
 }
 
@@ -230,7 +267,7 @@ impl HostUnseen for () {
 
 impl<T: DeviceType> HostUnseen for Bytes<T> {
     fn bytes(&self) -> HostLowered<'_> {
-        HostLowered::new(HostMemory::Value(std::array::from_ref(&self.0)))
+        HostLowered::new(HostMemory::Value(&self.0))
     }
 }
 

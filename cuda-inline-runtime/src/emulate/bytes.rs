@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::{ptr, slice};
 
-use crate::types::{Contents, Field, TypeInfo};
+use crate::types::{ByValue, Contents, Field, TypeInfo};
 use crate::{DeviceType, Error, Result};
 
 /// Where the data of one type lies.
@@ -17,13 +17,13 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn of<T: DeviceType>() -> Result<Layout> {
+    pub fn of<T: ByValue>() -> Result<Layout> {
         let mut layout = Layout {
             size: size_of::<T>(),
             data: Vec::new(),
             bools: Vec::new(),
         };
-        layout.add(&T::describe(), 0)?;
+        layout.add(&T::describe_value(), 0)?;
         Ok(layout)
     }
 
@@ -31,7 +31,7 @@ impl Layout {
         match &ty.contents {
             Contents::Foreign => {
                 let message = format!(
-                    "`{}` is not known to be plain data; emulate with the struct that `cuda!` generates, not a mapped one",
+                    "`{}` is not known to be plain data; put `#[share]` on it, or emulate with the struct that `cuda!` generates",
                     ty.spelling
                 );
                 return Err(Error::unsupported(message));
@@ -57,7 +57,7 @@ impl Layout {
 }
 
 /// The bytes of `values`, with zeros for padding.
-pub(super) fn store<T: DeviceType>(values: &[T]) -> Result<Vec<u8>> {
+pub(super) fn store<T: ByValue>(values: &[T]) -> Result<Vec<u8>> {
     let layout = Layout::of::<T>()?;
     let mut bytes = vec![0; size_of_val(values)];
     let chunks = bytes.chunks_exact_mut(layout.size.max(1));

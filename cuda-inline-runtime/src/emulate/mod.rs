@@ -12,6 +12,7 @@ use cuda_inline_compiler::{Arch, Goal};
 use cuda_inline_emulator as emulator;
 use cuda_inline_model::limits::MAX_SHARED_BYTES;
 
+use crate::argument::ABSENT_LEN;
 use crate::argument::bytes::check_size;
 use crate::base::Cause;
 use crate::base::error::from_emulator;
@@ -128,10 +129,16 @@ struct Copied {
 
 impl Copied {
     fn of(argument: &HostLowered<'_>) -> Result<Copied> {
-        let bytes = argument
+        let bytes = match argument.memory {
+            HostMemory::Value(value) => value.bytes()?,
+            _ => argument
+                .elements()
+                .map_or(Ok(vec![0; 8]), |it| it.store())?,
+        };
+        let len = argument
             .elements()
-            .map_or(Ok(vec![0; 8]), |it| it.store())?;
-        let len = (argument.extent().len() as u64).to_le_bytes();
+            .map_or(ABSENT_LEN, |it| it.count() as u64);
+        let len = len.to_le_bytes();
         Ok(Copied { bytes, len })
     }
 }

@@ -4,6 +4,7 @@ use std::any::TypeId;
 use std::fmt::Display;
 
 use cuda_inline_model::block::{Entry, Instance};
+use cuda_inline_model::shared;
 
 use super::{Definition, Kernel};
 use crate::base::List;
@@ -47,9 +48,10 @@ impl Declared {
         self.instances.get_or_make(TypeId::of::<F>(), || {
             let mut arguments = TemplateArguments::default();
             describe(&mut arguments);
+            let imported = &self.block.description().imported_types;
             let entry = Entry {
                 kernel: self.index,
-                instance: arguments.0,
+                instance: arguments.0.respelled(|it| shared::respelled(it, imported)),
             };
             Kernel::new(Definition::Block(self.block, entry, Defines::default()))
         })

@@ -5,7 +5,7 @@ use std::ptr;
 
 use cudarc::driver::CudaStream;
 
-use crate::argument::{Extent, Held, Lowered, Passed};
+use crate::argument::{ABSENT_LEN, Extent, Held, Lowered, Passed};
 use crate::base::error;
 use crate::buffer::{Hold, Memory, unrecorded_event, wait_during_pause};
 use crate::{Result, capture};
@@ -100,6 +100,11 @@ pub(super) fn point_at<'p>(
         Passed::Address(_) | Passed::Buffer => push(ptr::from_ref(address).cast()),
         Passed::Slice => {
             *len = extent().len() as u64;
+            push(ptr::from_ref(address).cast());
+            push(ptr::from_ref(len).cast());
+        }
+        Passed::NoSlice => {
+            (*address, *len) = (0, ABSENT_LEN);
             push(ptr::from_ref(address).cast());
             push(ptr::from_ref(len).cast());
         }

@@ -4,6 +4,7 @@ use std::any::TypeId;
 use std::fmt;
 
 use cuda_inline_compiler::probe::Parameter;
+use cuda_inline_model::shared;
 
 use crate::argument::Lowered;
 use crate::argument::parameter::Tensor;
@@ -92,6 +93,7 @@ impl Type {
             Kind::Null => "nullptr".to_owned(),
             Kind::Tensor => "CUtensorMap".to_owned(),
         };
+        let spelling = shared::unqualified(&spelling);
         spelling.trim_start_matches("::").to_owned()
     }
 
@@ -128,7 +130,8 @@ impl Kind {
 }
 
 fn is_same(rust: &TypeInfo, spelling: &str, size: Option<u64>) -> bool {
-    words(&rust.spelling) == words(spelling) && size.is_none_or(|size| size == rust.size as u64)
+    words(&shared::unqualified(&rust.spelling)) == words(spelling)
+        && size.is_none_or(|size| size == rust.size as u64)
 }
 
 /// A spelling without what Rust does not tell apart: qualifiers, the two 64-bit integers of each

@@ -48,7 +48,7 @@ pub(super) fn buffers(launch: &Seen<'_>) -> Result<Vec<Region>> {
     let mut parameters = parameters.iter();
     for (position, argument) in (1..).zip(launch.arguments) {
         let parameter = parameters.next();
-        if let Passed::Slice = argument.passed {
+        if let Passed::Slice | Passed::NoSlice = argument.passed {
             parameters.next();
         }
         let name = parameter.map(|it| &it.name).filter(|it| !it.is_empty());
@@ -185,7 +185,7 @@ fn may_write_unseen(argument: &Shown<'_>, parameter: Option<&Parameter>, types: 
                 .is_some_and(|it| it.0.element().0.contains("::Ptr<"));
     };
     match argument.passed {
-        Passed::Address(0) => false,
+        Passed::Address(0) | Passed::NoSlice => false,
         Passed::Bytes(..) if is_wide_integer(spelling) => has_address(),
         Passed::Address(_) | Passed::Bytes(..) => types.leads_to_writes(spelling),
         Passed::Buffer | Passed::Slice => {

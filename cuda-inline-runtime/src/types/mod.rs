@@ -3,6 +3,7 @@
 pub mod narrow;
 mod outline;
 pub mod packed;
+mod shared;
 pub mod vector;
 
 use std::marker::PhantomData;
@@ -11,6 +12,7 @@ use cuda_inline_model::Abi;
 use cuda_inline_model::block::{Claim, EnumeratorClaim, FieldClaim, Instance};
 use cudarc::driver::{DeviceRepr, ValidAsZeroBits};
 pub use outline::{Difference, Outline};
+pub use shared::{ByValue, OnCycle, Part};
 
 /// A generated type's default. Beside a `mem::zeroed` of its own, rustc would look for a fault along
 /// every path to every field, and nested structs have twice as many paths at each level.
@@ -22,15 +24,15 @@ pub fn zeroed<T: ValidAsZeroBits>() -> T {
 
 /// Plain data that C++ knows by name, and that can therefore be a template argument.
 ///
-/// It is implemented for scalars, vector and half types, [`Ptr`](crate::Ptr), arrays of these, and the structs
-/// and enums that `cuda!` generates.
+/// It is implemented for scalars, vector and half types, [`Ptr`](crate::Ptr), arrays of these, the structs
+/// and enums that `cuda!` generates, and the structs under `#[share]` that hold no Rust enum.
 ///
 /// # Safety
 ///
 /// Use it as a bound. It is not for implementing by hand: its methods are hidden and may change.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no meaning on the device",
-    note = "use a scalar, a vector or half type, `Ptr<T>`, or a struct from a `cuda!` block"
+    note = "use a scalar, a vector or half type, `Ptr<T>`, a struct from a `cuda!` block, or one under `#[share]` that holds no Rust enum"
 )]
 pub unsafe trait DeviceType:
     DeviceRepr + ValidAsZeroBits + Copy + Send + Sync + 'static
@@ -150,16 +152,16 @@ impl TypeInfo {
     }
 }
 
-/// Asks about a type from `#![map]`, which may or may not be a [`DeviceType`]: the inherent items
+/// Asks about a type from `#![map]`, which may or may not be [`ByValue`]: the inherent items
 /// answer if it is, and those of [`Foreign`] if not.
 pub struct Probe<T>(PhantomData<T>);
 
 #[allow(missing_docs)]
-impl<T: DeviceType> Probe<T> {
-    pub const OUTLINE: &'static Outline = T::OUTLINE;
+impl<T: ByValue> Probe<T> {
+    pub const OUTLINE: &'static Outline = T::VALUE_OUTLINE;
 
     pub fn describe() -> TypeInfo {
-        T::describe()
+        T::describe_value()
     }
 }
 

@@ -1,0 +1,195 @@
+//! A constant's value in C++, and what has each compiler confirm it.
+
+use cuda_inline_model::literal;
+use cuda_inline_syntax::{LibraryKind, LibraryType, Scalar};
+use proc_macro2::{Literal, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+
+use super::number::{self, Number};
+use crate::names::ident;
+use crate::parcel::{Part, Shape, Value};
+use crate::types::builtin;
+
+pub use number::shape_of as scalar_shape;
+
+/// One step into an array or a struct.
+#[derive(Clone)]
+pub enum Step {
+    Index(u64),
+    Field(String),
+}
+
+/// The elements or the fields of a type; none for a number or an enum.
+pub fn members(shape: &Shape, parts: &[Part]) -> Vec<(Step, Shape)> {
+    if let Some((&Some(length), layers)) = shape.layers.split_first() {
+        let element = Shape {
+            base: shape.base.clone(),
+            layers: layers.to_vec(),
+        };
+        return Vec::from_iter((0..length).map(|at| (Step::Index(at), element.clone())));
+    }
+    let part = parts.iter().find(|it| it.spelling() == shape.base);
+    let fields = part.map_or_else(|| components(&shape.base), |it| it.fields.clone());
+    let fields = fields.into_iter().filter(|_| shape.layers.is_empty());
+    fields
+        .map(|(name, shape)| (Step::Field(name), shape))
+        .collect()
+}
+
+/// Those of a vector type.
+fn components(spelling: &str) -> Vec<(String, Shape)> {
+    let name = spelling.trim_start_matches("::");
+    let is_vector = LibraryType::named(name).is_some_and(|it| it.kind == LibraryKind::Vector);
+    let Some(at) = name.find(char::is_numeric).filter(|_| is_vector) else {
+        return Vec::new();
+    };
+    let element = match &name[..at] {
+        "char" => "i8".to_owned(),
+        "dim" => "u32".to_owned(),
+        element => format!("c_{element}"),
+    };
+    let shape = number::named(&element)
+        .map(number::shape_of)
+        .unwrap_or_default();
+    let names = "xyzw".chars().take(name[at..=at].parse().unwrap_or(0));
+    names.map(|it| (it.to_string(), shape.clone())).collect()
+}
+
+/// The way to each of a type's numbers, with the type of that number.
+pub fn leaves(shape: &Shape, parts: &[Part]) -> Vec<(Vec<Step>, Shape)> {
+    let members = members(shape, parts);
+    if members.is_empty() {
+        return vec![(Vec::new(), shape.clone())];
+    }
+    let within = |(step, shape): (Step, Shape)| {
+        let inner = leaves(&shape, parts).into_iter();
+        inner.map(move |(steps, leaf)| ([vec![step.clone()], steps].concat(), leaf))
+    };
+    members.into_iter().flat_map(within).collect()
+}
+
+/// The declaration, with `@` for its name.
+pub fn declaration(value: &Value, parts: &[Part]) -> String {
+    let initialiser = initialiser(&value.shape, parts, &mut value.numbers.iter().copied());
+    // An array can be indexed at run time only if it is in the device's memory.
+    let space = if initialiser.starts_with('{') {
+        "__device__ "
+    } else {
+        ""
+    };
+    let declaration = value.shape.declare("@");
+    format!("__attribute__((unused)) {space}constexpr {declaration} = {initialiser};")
+}
+
+fn initialiser(shape: &Shape, parts: &[Part], numbers: &mut impl Iterator<Item = i128>) -> String {
+    let members = members(shape, parts);
+    if members.is_empty() {
+        return in_cpp(shape, numbers.next().unwrap_or_default());
+    }
+    let members = Vec::from_iter(members.iter().map(|it| initialiser(&it.1, parts, numbers)));
+    format!("{{{}}}", members.join(", "))
+}
+
+fn in_cpp(shape: &Shape, bits: i128) -> String {
+    match number::scalar_of(shape) {
+        Some(Scalar::Float) => literal::float(f32::from_bits(bits as u32)),
+        Some(Scalar::Double) => literal::double(f64::from_bits(bits as u64)),
+        Some(Scalar::Bool) => (bits != 0).to_string(),
+        _ => format!(
+            "static_cast<{}>({})",
+            shape.base,
+            number::integer_in_cpp(bits)
+        ),
+    }
+}
+
+/// The `static_assert`s that the constant `@` has this value.
+pub fn assertions_in_cpp(value: &Value, parts: &[Part]) -> String {
+    let assertion = |((steps, shape), &bits): (&(Vec<Step>, Shape), &i128)| {
+        let step = |step: &Step| match step {
+            Step::Index(at) => format!("[{at}]"),
+            Step::Field(name) => format!(".{name}"),
+        };
+        let place = format!("(@){}", String::from_iter(steps.iter().map(step)));
+        let (test, shown) = match number::scalar_of(shape) {
+            Some(scalar) => (
+                test_number(&place, shape, scalar, bits),
+                Number { scalar, bits }.to_string(),
+            ),
+            None => (
+                format!("{place} == {}", in_cpp(shape, bits)),
+                bits.to_string(),
+            ),
+        };
+        let name = place.replace("(@)", "@");
+        format!(
+            "static_assert({test}, \"Rust's copy of {name} is {shown}, and it has another value or type here\");\n"
+        )
+    };
+    leaves(&value.shape, parts)
+        .iter()
+        .zip(&value.numbers)
+        .map(assertion)
+        .collect()
+}
+
+/// An enumerator has a type of its own, so types are compared by how they behave.
+fn test_number(place: &str, shape: &Shape, scalar: Scalar, bits: i128) -> String {
+    let (size, value) = (scalar.size(), in_cpp(shape, bits));
+    match scalar {
+        Scalar::Float => format!("__builtin_bit_cast(unsigned, {place}) == {bits:#x}u"),
+        Scalar::Double => {
+            format!("__builtin_bit_cast(unsigned long long, {place}) == {bits:#x}ull")
+        }
+        _ => format!(
+            "sizeof({place}) == {size} && static_cast<{}>({place}) == {value} && double({place}) == double({value})",
+            shape.base
+        ),
+    }
+}
+
+/// Has rustc confirm that the constant at `path` has this value. A struct's fields may be private
+/// anywhere but at the definition.
+pub fn confirmation(
+    value: &Value,
+    parts: &[Part],
+    path: &TokenStream,
+    is_definition: bool,
+) -> TokenStream {
+    let leaves = leaves(&value.shape, parts);
+    let tests = leaves
+        .iter()
+        .zip(&value.numbers)
+        .filter_map(|((steps, shape), &bits)| {
+            let step = |step: &Step| match step {
+                Step::Index(at) => Some(Literal::u64_unsuffixed(*at)).map(|at| quote!([#at])),
+                Step::Field(name) => is_definition.then(|| field(name)),
+            };
+            let steps = steps.iter().map(step).collect::<Option<TokenStream>>()?;
+            let number = Literal::i128_unsuffixed(bits);
+            Some(match number::scalar_of(shape) {
+                Some(scalar) if !scalar.is_integral() => {
+                    let ty = builtin::scalar(scalar);
+                    quote!(#ty::to_bits(#path #steps) == #number)
+                }
+                None if !parts.iter().any(|it| it.spelling() == shape.base) => return None,
+                _ => quote!(#path #steps as ::core::primitive::i128 == #number),
+            })
+        });
+    let message = match is_definition {
+        true => "C++ would get another value for this constant; write its value as a literal",
+        false => "this constant hides a shared one of its name; mark it `#[share]`, or rename it",
+    };
+    let assertions =
+        tests.map(|test| quote_spanned!(path.span()=> ::core::assert!(#test, #message);));
+    quote!(const _: () = { #(#assertions)* };)
+}
+
+fn field(name: &str) -> TokenStream {
+    match name.strip_prefix('_').and_then(|it| it.parse().ok()) {
+        Some(position) => Some(Literal::usize_unsuffixed(position)).map(|it| quote!(.#it)),
+        None => Some(ident(name)).map(|it| quote!(.#it)),
+    }
+    .unwrap_or_default()
+}

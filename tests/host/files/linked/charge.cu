@@ -1,0 +1,1 @@
+__device__ double signed_amount(Charge charge) { return charge.sign * charge.amount; }

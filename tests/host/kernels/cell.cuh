@@ -1,0 +1,1 @@
+#error "this is not the file that the other crate included"

@@ -1,0 +1,5 @@
+cuda_inline::cuda! {
+    #![import(model::{Body, World})]
+}
+
+fn main() {}

@@ -1,0 +1,7 @@
+const TILE: usize = 32;
+
+cuda_inline::cuda! {
+    #![import(TILE)]
+}
+
+fn main() {}

@@ -1,0 +1,4 @@
+#[cuda_inline::share]
+const NAME: &str = "body";
+
+fn main() {}

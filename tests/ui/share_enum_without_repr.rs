@@ -1,0 +1,7 @@
+#[cuda_inline::share]
+#[derive(Clone, Copy)]
+enum Mode {
+    Fast,
+}
+
+fn main() {}

@@ -1,0 +1,4 @@
+#[cuda_inline::share]
+static TILE: usize = 32;
+
+fn main() {}
