@@ -10,11 +10,12 @@ use cuda_inline::{Grid, TensorMap, cuda};
 
 cuda! {
     #![arch(sm_90)]
+    #![export(TILE, TILES_ACROSS)]
     #include <cooperative_groups.h>
     #include <cuda.h>
 
-    constexpr int TILE = 32;
-    constexpr int TILES_ACROSS = 4;
+    constexpr size_t TILE = 32;
+    constexpr size_t TILES_ACROSS = 4;
 
     /// Has the tensor memory accelerator fetch the tile at (x, y). The whole block calls it, once.
     __device__ void load_tile(float (&tile)[TILE][TILE], const CUtensorMap* map, int x, int y) {
@@ -62,8 +63,7 @@ cuda! {
     }
 }
 
-const TILE: usize = 32;
-const WIDTH: usize = 4 * TILE;
+const WIDTH: usize = TILES_ACROSS * TILE;
 const HEIGHT: usize = 64 * TILE;
 
 fn main() -> Outcome {

@@ -4,27 +4,33 @@
 mod common;
 
 use common::{Outcome, Stream, Tolerance, check, gpu, random, size};
-use cuda_inline::{DeviceType, Grid, Result, f16, kernel};
+use cuda_inline::{DeviceType, Grid, Result, f16, kernel, share};
+
+/// A row has a block of this many threads.
+#[share]
+const THREADS: usize = 128;
 
 /// Gives each row of `x` a mean of 0 and a variance of 1, then scales and shifts each column.
 #[kernel(
     instance("layer_norm<float>", "layer_norm<__half>"),
-    launch_bounds(128),
+    import(THREADS),
+    launch_bounds(THREADS),
     helpers {
-        /// Gives every thread of a block of 128 the sum over the block.
+        /// Gives every thread of a block the sum over the block.
         __device__ float block_sum(float value) {
-            __shared__ float warp_sums[4];
+            __shared__ float warp_sums[THREADS / 32];
             for (int bit = 16; bit > 0; bit /= 2) value += __shfl_xor_sync(~0u, value, bit);
             if (threadIdx.x % 32 == 0) warp_sums[threadIdx.x / 32] = value;
             __syncthreads();
-            float sum = warp_sums[0] + warp_sums[1] + warp_sums[2] + warp_sums[3];
+            float sum = 0;
+            for (float warp_sum : warp_sums) sum += warp_sum;
             // The next call must not overwrite what a slower warp has yet to read.
             __syncthreads();
             return sum;
         }
     },
     unsafe(
-        grid = Grid::new(x.len() / scale.len(), 128),
+        grid = Grid::new(x.len() / scale.len(), THREADS),
         requires(
             !scale.is_empty(),
             x.len() % scale.len() == 0,
@@ -38,18 +44,18 @@ fn layer_norm<T>(epsilon: f32, x: &[T], scale: &[T], shift: &[T], y: &mut [T]) {
         size_t width = scale.size(), row = blockIdx.x * width;
 
         float sum = 0;
-        for (size_t i = threadIdx.x; i < width; i += 128) sum += float(x[row + i]);
+        for (size_t i = threadIdx.x; i < width; i += THREADS) sum += float(x[row + i]);
         float mean = block_sum(sum) / width;
 
         // A second pass, since the mean square less the squared mean cancels when the mean is large.
         float squares = 0;
-        for (size_t i = threadIdx.x; i < width; i += 128) {
+        for (size_t i = threadIdx.x; i < width; i += THREADS) {
             float offset = float(x[row + i]) - mean;
             squares += offset * offset;
         }
         float gain = rsqrtf(block_sum(squares) / width + epsilon);
 
-        for (size_t i = threadIdx.x; i < width; i += 128) {
+        for (size_t i = threadIdx.x; i < width; i += THREADS) {
             float normal = (float(x[row + i]) - mean) * gain;
             y[row + i] = T(normal * float(scale[i]) + float(shift[i]));
         }

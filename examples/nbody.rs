@@ -1,28 +1,46 @@
-//! One step of an n-body simulation. C++ structs become Rust structs, and a `__constant__` table
-//! becomes a typed variable.
+//! One step of an n-body simulation. The kernel uses Rust's structs and one of its constants, and a
+//! `__constant__` table becomes a typed variable.
 
 mod common;
 
 use common::{Outcome, Stream, Tolerance, check, gpu, random, size};
-use cuda_inline::{Grid, Result, cuda, float3};
+use cuda_inline::{Grid, Result, cuda, float3, share};
+
+#[share]
+const KINDS: usize = 4;
+
+#[share]
+#[repr(C)]
+#[derive(Clone, Copy)]
+struct Body {
+    position: float3,
+    velocity: float3,
+    /// An index into `masses`.
+    kind: i32,
+}
+
+impl Body {
+    fn coordinates(&self) -> [f32; 6] {
+        let (p, v) = (self.position, self.velocity);
+        [p.x, p.y, p.z, v.x, v.y, v.z]
+    }
+}
+
+#[share]
+#[repr(C)]
+#[derive(Clone, Copy)]
+struct World {
+    count: i32,
+    gravity: f32,
+    /// Added to each squared distance, so that a close pair feels a finite force.
+    softening: f32,
+    dt: f32,
+}
 
 cuda! {
-    struct Body {
-        float3 position;
-        float3 velocity;
-        /// An index into `masses`.
-        int kind;
-    };
+    #![import(Body, World, KINDS)]
 
-    struct World {
-        int count;
-        float gravity;
-        /// Added to each squared distance, so that a close pair feels a finite force.
-        float softening;
-        float dt;
-    };
-
-    __constant__ float masses[4];
+    __constant__ float masses[KINDS];
 
     __device__ float3 advanced(float3 from, float3 rate, float by) {
         return {from.x + rate.x * by, from.y + rate.y * by, from.z + rate.z * by};
@@ -46,7 +64,7 @@ cuda! {
     }
 }
 
-const MASSES: [f32; 4] = [0.25, 0.5, 1.0, 2.0];
+const MASSES: [f32; KINDS] = [0.25, 0.5, 1.0, 2.0];
 
 fn input(n: usize) -> (World, Vec<Body>) {
     let world = World {
@@ -58,14 +76,9 @@ fn input(n: usize) -> (World, Vec<Body>) {
     let body = |r: &[f32]| Body {
         position: float3::new(r[0], r[1], r[2]),
         velocity: float3::new(0.5 - r[1], r[0] - 0.5, 0.0),
-        kind: (r[3] * 4.0) as i32,
+        kind: (r[3] * KINDS as f32) as i32,
     };
     (world, random(1, 4 * n).chunks(4).map(body).collect())
-}
-
-fn coordinates(body: &Body) -> [f32; 6] {
-    let (p, v) = (body.position, body.velocity);
-    [p.x, p.y, p.z, v.x, v.y, v.z]
 }
 
 fn launch(stream: &Stream, n: usize) -> Result<Vec<f32>> {
@@ -73,17 +86,17 @@ fn launch(stream: &Stream, n: usize) -> Result<Vec<f32>> {
     let before = stream.clone_htod(&before)?;
     let mut after = stream.alloc_zeros::<Body>(n)?;
     masses().write(stream, &MASSES)?;
-    // SAFETY: both buffers have `world.count` bodies, and each `kind` is below 4.
+    // SAFETY: both buffers have `world.count` bodies, and each `kind` is below `KINDS`.
     unsafe { step().launch(Grid::covering(n), (world, &before, &mut after)) }?;
     let after = stream.clone_dtoh(&after)?;
-    Ok(after.iter().flat_map(coordinates).collect())
+    Ok(after.iter().flat_map(Body::coordinates).collect())
 }
 
 fn reference(n: usize) -> Vec<f64> {
     let (world, bodies) = input(n);
     let dt = f64::from(world.dt);
-    let moved = |body| {
-        let [x, y, z, mut u, mut v, mut w] = coordinates(body).map(f64::from);
+    let moved = |body: &Body| {
+        let [x, y, z, mut u, mut v, mut w] = body.coordinates().map(f64::from);
         for other in &bodies {
             let p = other.position;
             let (dx, dy, dz) = (p.x as f64 - x, p.y as f64 - y, p.z as f64 - z);

@@ -5,18 +5,21 @@
 mod common;
 
 use common::{Outcome, Stream, Tolerance, check, gpu, random, size};
-use cuda_inline::{DeviceType, Grid, Result, cuda};
+use cuda_inline::{DeviceType, Grid, Result, cuda, share};
+
+#[share]
+const BLOCK: i32 = 256;
 
 cuda! {
+    #![import(BLOCK)]
     // Any instance can be launched. The listed ones are also checked in full at build.
-    #![instance("reduce<int, 256>")]
-    #![instance("reduce<float, 256>")]
+    #![instance("reduce<{int, float}, BLOCK>")]
     #include "kernels/reduce.cu"
 }
 
 /// Each thread adds up to 16 elements.
 fn grid(n: usize) -> Grid {
-    Grid::covering(n.div_ceil(16)).block(256)
+    Grid::covering(n.div_ceil(16)).block(BLOCK)
 }
 
 fn input<T: From<u8>>(n: usize) -> Vec<T> {
@@ -27,8 +30,8 @@ fn input<T: From<u8>>(n: usize) -> Vec<T> {
 fn launch<T: DeviceType + From<u8>>(stream: &Stream, n: usize) -> Result<Vec<T>> {
     let x = stream.clone_htod(&input::<T>(n))?;
     let mut total = stream.alloc_zeros::<T>(1)?;
-    // SAFETY: `x` has `n` elements, `total` has one, and a block has the template's 256 threads.
-    unsafe { reduce::<T, 256>().launch(grid(n), (n as i32, &x, &mut total)) }?;
+    // SAFETY: `x` has `n` elements, `total` has one, and a block has the template's number of threads.
+    unsafe { reduce::<T, BLOCK>().launch(grid(n), (n as i32, &x, &mut total)) }?;
     Ok(stream.clone_dtoh(&total)?)
 }
 
@@ -37,7 +40,7 @@ fn reference(n: usize) -> Vec<f64> {
 }
 
 fn sum_as<T: DeviceType + From<u8> + Into<f64>>(stream: &Stream, tolerance: Tolerance) -> Outcome {
-    println!("{}", reduce::<T, 256>().name());
+    println!("{}", reduce::<T, BLOCK>().name());
     let n = size(10_000, 1_000_000);
     check(&launch::<T>(stream, n)?, &reference(n), tolerance)
 }

@@ -6,7 +6,10 @@ use common::{Outcome, Stream, Tolerance, check, gpu, random, size};
 use cuda_inline::{Grid, Result, cuda, f16};
 
 cuda! {
+    #![export(WARP)]
     #include <cuda_fp16.h>
+
+    constexpr int WARP = 32;
 
     /// Takes one block of one warp for each row, and computes in single precision.
     __global__ void softmax(int columns, const __half* x, __half* y) {
@@ -14,14 +17,14 @@ cuda! {
         y += (size_t)blockIdx.x * columns;
 
         float peak = -INFINITY;
-        for (int i = threadIdx.x; i < columns; i += 32) peak = fmaxf(peak, __half2float(x[i]));
-        for (int bit = 16; bit > 0; bit /= 2) peak = fmaxf(peak, __shfl_xor_sync(~0u, peak, bit));
+        for (int i = threadIdx.x; i < columns; i += WARP) peak = fmaxf(peak, __half2float(x[i]));
+        for (int bit = WARP / 2; bit; bit /= 2) peak = fmaxf(peak, __shfl_xor_sync(~0u, peak, bit));
 
         float sum = 0.0f;
-        for (int i = threadIdx.x; i < columns; i += 32) sum += expf(__half2float(x[i]) - peak);
-        for (int bit = 16; bit > 0; bit /= 2) sum += __shfl_xor_sync(~0u, sum, bit);
+        for (int i = threadIdx.x; i < columns; i += WARP) sum += expf(__half2float(x[i]) - peak);
+        for (int bit = WARP / 2; bit; bit /= 2) sum += __shfl_xor_sync(~0u, sum, bit);
 
-        for (int i = threadIdx.x; i < columns; i += 32) {
+        for (int i = threadIdx.x; i < columns; i += WARP) {
             y[i] = __float2half(expf(__half2float(x[i]) - peak) / sum);
         }
     }
@@ -39,7 +42,7 @@ fn launch(stream: &Stream, rows: usize) -> Result<Vec<f16>> {
     let x = stream.clone_htod(&input(rows))?;
     let mut y = stream.alloc_zeros::<f16>(x.len())?;
     // SAFETY: both buffers have a row for each block.
-    unsafe { softmax().launch(Grid::new(rows, 32), (COLUMNS as i32, &x, &mut y)) }?;
+    unsafe { softmax().launch(Grid::new(rows, WARP), (COLUMNS as i32, &x, &mut y)) }?;
     Ok(stream.clone_dtoh(&y)?)
 }
 
