@@ -14,6 +14,7 @@ pages! {
     debugging = "../docs/debugging.md",
     guide = "../docs/guide.md",
     launching = "../docs/launching.md",
+    sharing = "../docs/sharing.md",
     tuning = "../docs/tuning.md",
     types = "../docs/types.md",
     virtual_gpu = "../docs/virtual-gpu.md",
