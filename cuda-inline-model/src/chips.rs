@@ -42,6 +42,7 @@ pub const CHIPS: &[Chip] = &[
     chip(121, 12090).holding(1536, 24, 100),
     chip(110, 13000).holding(1536, 24, 228),
     chip(88, 13000),
+    chip(107, 13040),
     chip(101, 12080).until(12),
     chip(70, 12000).until(12), chip(72, 12000).until(12), chip(61, 12000).until(12),
     chip(60, 12000).until(12), chip(62, 12000).until(12), chip(53, 12000).until(12),
@@ -63,6 +64,11 @@ pub fn numbers_in(release: Version) -> Vec<u32> {
     let mut numbers: Vec<_> = chips.map(|chip| chip.number).collect();
     numbers.sort_unstable();
     numbers
+}
+
+/// Whether NVRTC defines `__CUDA_ARCH_FEAT_SM…_ALL` for the `a` target of architecture `number`.
+pub fn has_feature_macro(number: u32) -> bool {
+    number != 121
 }
 
 /// What the system takes of each block's shared memory on architecture `number`.

@@ -6,6 +6,7 @@
 use super::{SETUP, Toolkit, search};
 use crate::{Arch, Error, Version};
 use cuda_inline_model::chips::{self, CHIPS, FIRST_WITH_FAMILIES};
+use cuda_inline_model::toolkits::{NEWEST, RELEASES};
 use std::sync::Arc;
 
 /// What a request asks of a toolkit.
@@ -75,7 +76,7 @@ impl Need {
     /// gained any later GPU; if it has not, `fit` finds out.
     fn expected(&self, version: Version) -> Vec<u32> {
         let mut numbers = chips::numbers_in(version);
-        if is_unknown(version) && self.arch.number() > 101 {
+        if version > NEWEST && self.arch.number() > 101 {
             numbers.push(self.arch.number());
         }
         numbers
@@ -138,8 +139,9 @@ impl Need {
         let suits = |&version: &Version| {
             self.reach(version, &chips::numbers_in(version)) == Some(Fit::Exact(self.arch))
         };
+        let releases = RELEASES.iter().map(|it| Version::of_driver(it.cuda));
         let known = CHIPS.iter().any(|chip| chip.number == self.arch.number());
-        match CHIPS.iter().map(|chip| chip.since).filter(suits).max() {
+        match releases.filter(suits).max() {
             Some(version) => format!("install CUDA {version} with `{SETUP} --cuda {version}`"),
             None if known => "update the NVIDIA driver".to_owned(),
             None if self.arch.number() < 50 => "CUDA 12 and later need sm_50 or newer".to_owned(),
@@ -148,11 +150,6 @@ impl Need {
             }
         }
     }
-}
-
-/// Whether the release is newer than any that brought an architecture to our table.
-fn is_unknown(version: Version) -> bool {
-    CHIPS.iter().all(|chip| chip.since < version)
 }
 
 #[cfg(test)]
@@ -171,7 +168,7 @@ mod tests {
         let toolkit = need.choose().unwrap();
         let mut real = toolkit.architectures().unwrap();
         let expected = need.expected(toolkit.version);
-        real.retain(|number| !is_unknown(toolkit.version) || expected.contains(number));
+        real.retain(|number| toolkit.version <= NEWEST || expected.contains(number));
         assert_eq!(real, expected);
     }
 }

@@ -1,6 +1,6 @@
 //! A set of targets as an `#if` condition.
 
-use cuda_inline_model::chips::CHIPS;
+use cuda_inline_model::chips::{CHIPS, has_feature_macro};
 use cuda_inline_model::toolkits::RELEASES;
 
 use super::{ARCHITECTURES, Targets};
@@ -69,7 +69,10 @@ fn architecture_tests(yes: u64, no: u64) -> Vec<Vec<String>> {
         if let Some(from) = run_start.take() {
             alternatives.push(bounds("__CUDA_ARCH__", from, Some(number * 10)));
         }
-        let is_specific = format!("defined(__CUDA_ARCH_FEAT_SM{number}_ALL)");
+        let is_specific = match has_feature_macro(number) {
+            true => format!("defined(__CUDA_ARCH_FEAT_SM{number}_ALL)"),
+            false => format!("(__CUDA_ARCH_SPECIFIC__ == {})", number * 10),
+        };
         let is_family = "defined(__CUDA_ARCH_FAMILY_SPECIFIC__)";
         let is_chip = format!("__CUDA_ARCH__ == {}", number * 10);
         let exactly = |test| vec![is_chip.clone(), format!("!{is_specific}"), test];

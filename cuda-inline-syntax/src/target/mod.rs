@@ -4,7 +4,7 @@ mod guard;
 
 use std::sync::LazyLock;
 
-use cuda_inline_model::chips::{CHIPS, Chip, FIRST_WITH_FAMILIES};
+use cuda_inline_model::chips::{CHIPS, Chip, FIRST_WITH_FAMILIES, has_feature_macro};
 use cuda_inline_model::toolkits::{RELEASES, VersionMacro};
 use cuda_inline_model::{Arch, Version};
 
@@ -65,7 +65,9 @@ impl Target {
         let has_families = self.release() >= FIRST_WITH_FAMILIES;
         match name {
             TargetMacro::Architecture => Some(number * 10),
-            TargetMacro::Feature(wanted) => (number == wanted && arch.is_specific()).then_some(1),
+            TargetMacro::Feature(wanted) => {
+                (number == wanted && arch.is_specific() && has_feature_macro(number)).then_some(1)
+            }
             TargetMacro::Specific => (arch.is_specific() && has_families).then_some(number * 10),
             TargetMacro::FamilySpecific => {
                 (!arch.is_portable() && has_families).then_some(number * 10)

@@ -1,3 +1,6 @@
+use cuda_inline_compiler::{Arch, Toolkit};
+use cuda_inline_model::chips::FIRST_WITH_FAMILIES;
+
 use crate::nvrtc::{self, confirm_slices};
 use crate::support::{read, read_file, signatures};
 
@@ -61,6 +64,51 @@ fn a_guard_says_where_a_kernel_exists() {
         guard("#if defined(__CUDA_ARCH__) && CUDA_VERSION >= 11000"),
         None
     );
+}
+
+/// Conditions that tell targets apart in each way that a text can.
+fn conditions(numbers: &[u32]) -> Vec<String> {
+    let (specific, family) = ("__CUDA_ARCH_SPECIFIC__", "__CUDA_ARCH_FAMILY_SPECIFIC__");
+    let mut conditions = vec![
+        format!("defined({specific})"),
+        format!("defined({family})"),
+        format!("defined({family}) && !defined({specific})"),
+        format!("__CUDA_ARCH__ / 100 == 10 && defined({family})"),
+    ];
+    for number in numbers {
+        let values = ["__CUDA_ARCH__", specific, family].map(|it| format!("{it} == {number}0"));
+        conditions.extend(values);
+        conditions.push(format!("defined(__CUDA_ARCH_FEAT_SM{number}_ALL)"));
+    }
+    let negated = Vec::from_iter(conditions.iter().map(|it| format!("!({it})")));
+    [conditions, negated].concat()
+}
+
+#[test]
+fn guards_agree_with_nvrtc_on_every_target_that_it_has() {
+    let toolkit = Toolkit::choose(Arch::portable(90), None).unwrap();
+    let numbers = toolkit.architectures().unwrap();
+    let mut source = String::new();
+    for condition in conditions(&numbers) {
+        let unit = read(&format!(
+            "#if {condition}\n__global__ void k() {{}}\n#endif"
+        ));
+        let ours = unit.kernels.first().map_or("0", |kernel| {
+            kernel.guard.as_ref().map_or("1", |it| &it.condition)
+        });
+        source += &format!(
+            "#if !({condition}) != !({ours})\nstatic_assert(false, \"{condition} is not {ours}\");\n#endif\n"
+        );
+    }
+    let names = numbers
+        .iter()
+        .flat_map(|it| ["", "a", "f"].map(|end| format!("sm_{it}{end}")));
+    let archs = names.filter_map(|name| name.parse::<Arch>().ok());
+    for arch in archs.filter(|it| !it.is_family() || toolkit.version() >= FIRST_WITH_FAMILIES) {
+        let mut request = nvrtc::request(&read(""), None, &arch.to_string());
+        request.source += &source;
+        nvrtc::run(&request).unwrap_or_else(|log| panic!("for {arch}: {log}"));
+    }
 }
 
 #[test]
