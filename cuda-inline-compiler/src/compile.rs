@@ -9,7 +9,8 @@ use crate::toolkit::{Fit, Need};
 use crate::undefined::{self, MADE_UP_VARIABLE};
 use crate::unit_file::{self, is_unit};
 use crate::{
-    Artifact, Error, Goal, LinkedFile, Request, Toolkit, Version, cross, hash, link, ptx, workers,
+    Artifact, Error, Goal, LinkedFile, Request, Toolkit, Version, cross, hash, link, ptx, too_old,
+    workers,
 };
 use cuda_inline_model::block::Plan;
 use std::sync::Arc;
@@ -50,11 +51,13 @@ impl<'a> Job<'a> {
         let nvrtc = self.toolkit.nvrtc_paths();
         workers::warm_up(&Architectures { nvrtc });
         cross::confirm(self.request, &self.toolkit)?;
+        self.toolkit.unpack_headers()?;
         self.attempt(&Choices::default())
+            .map_err(|error| too_old::explain(error, self.request, &self.toolkit))
     }
 
     /// Compiles with `choices`, and again with others if the errors call for that.
-    fn attempt(&self, choices: &Choices) -> Result<Artifact, Error> {
+    pub fn attempt(&self, choices: &Choices) -> Result<Artifact, Error> {
         let adapted = Adapted::new(self.request, &self.flags, choices, &self.toolkit);
         let fit = self
             .need
@@ -156,7 +159,12 @@ impl<'a> Job<'a> {
     }
 
     pub fn run_nvrtc(&self, way: &Arrangement, fit: Fit) -> Result<Output, Error> {
-        let sources = Sources::new(&way.source, &way.headers, &self.request.names)?;
+        let sources = Sources::new(
+            &way.source,
+            &way.headers,
+            &self.request.names,
+            self.toolkit.version(),
+        )?;
         let run = |option: &str| self.run_with(way, &sources, fit, option);
         if self.flags.relocatable {
             return run("");
@@ -311,12 +319,8 @@ impl<'a> Job<'a> {
                 log.replace("nvrtc: error: ", "").trim()
             ))),
             Status::Failed(name) => {
-                let log = log.to_owned() + &self.toolkit.missing_header_hint(log);
-                Err(Error::failed(
-                    &log,
-                    ptx,
-                    &format!("NVRTC failed with {name}"),
-                ))
+                let error = Error::failed(log, ptx, &format!("NVRTC failed with {name}"));
+                Err(error.with_note(self.toolkit.missing_header_hint(log)))
             }
         }
     }

@@ -44,7 +44,7 @@ pub(crate) fn confirm(request: &Request, toolkit: &Toolkit) -> Result<(), Error>
     );
     let output = workers::call(&Compile {
         nvrtc: toolkit.nvrtc_paths(),
-        sources: Sources::new(&source, &[], &[])?,
+        sources: Sources::new(&source, &[], &[], toolkit.version())?,
         options: c_flags(&[char_option(abi)])?,
         shared_start: Vec::new(),
     })?;

@@ -9,10 +9,8 @@ use std::ops::Range;
 const E_TYPE: Range<usize> = 16..18;
 const E_MACHINE: Range<usize> = 18..20;
 const E_SHSTRNDX: Range<usize> = 62..64;
-const P_TYPE: Range<usize> = 0..4;
-const P_OFFSET: Range<usize> = 8..16;
-const P_FILESZ: Range<usize> = 32..40;
 const SH_NAME: Range<usize> = 0..4;
+const SH_TYPE: Range<usize> = 4..8;
 const SH_OFFSET: Range<usize> = 24..32;
 const SH_SIZE: Range<usize> = 32..40;
 const ST_NAME: Range<usize> = 0..4;
@@ -23,7 +21,7 @@ const SYMBOL_BYTES: usize = 24;
 
 const ET_REL: u64 = 1;
 const EM_CUDA: u64 = 190;
-const PT_NOTE: u64 = 4;
+const SHT_NOTE: u64 = 7;
 const STB_GLOBAL: u8 = 1;
 
 /// The fields of the file's header that give a table's offset and its rows, and a row's bytes.
@@ -46,11 +44,20 @@ pub(crate) fn is_whole(file: &[u8]) -> bool {
     rows(file, SEGMENTS).is_some() && rows(file, SECTIONS).is_some()
 }
 
-/// The offset and size of each note segment, given the start of the file.
-pub(crate) fn notes(head: &[u8]) -> Option<Vec<(u64, u64)>> {
-    let notes = rows(head, SEGMENTS)?.filter(|row| number(row, P_TYPE) == Some(PT_NOTE));
-    let extent = |row| number(row, P_OFFSET).zip(number(row, P_FILESZ));
-    notes.map(extent).collect()
+/// The offset and size of the table of sections, given the start of the file.
+pub(crate) fn section_table(head: &[u8]) -> Option<(u64, u64)> {
+    let Table(offset, count, bytes) = SECTIONS;
+    let is_elf = head.starts_with(b"\x7fELF");
+    let size = number(head, count).filter(|_| is_elf)? * bytes as u64;
+    Some((number(head, offset)?, size))
+}
+
+/// The offset and size of each note section in that table. The segments will not do: in CUDA 12's
+/// wheels, they point to where the notes were before the library was patched.
+pub(crate) fn notes(table: &[u8]) -> impl Iterator<Item = (u64, u64)> {
+    let rows = table.chunks_exact(SECTIONS.2);
+    let notes = rows.filter(|row| number(row, SH_TYPE) == Some(SHT_NOTE));
+    notes.filter_map(|row| number(row, SH_OFFSET).zip(number(row, SH_SIZE)))
 }
 
 #[derive(Default)]

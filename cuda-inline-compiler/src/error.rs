@@ -38,6 +38,28 @@ impl Error {
         }
         Error::Failed { log, diagnostics }
     }
+
+    /// The error with just this message, where `place` is if that is given.
+    pub(crate) fn single(message: &str, place: Option<&Diagnostic>) -> Error {
+        let mut error = Diagnostic::unplaced(Severity::Error, message);
+        if let Some(place) = place {
+            (error.file, error.line, error.column) = (place.file.clone(), place.line, place.column);
+        }
+        Error::Failed {
+            log: error.to_string(),
+            diagnostics: vec![error],
+        }
+    }
+
+    /// Adds to the log and to its last error, which is the one that ended the compile.
+    pub(crate) fn with_note(mut self, note: Option<String>) -> Error {
+        if let (Error::Failed { log, diagnostics }, Some(note)) = (&mut self, note) {
+            log.extend(["\n", &note]);
+            let last = diagnostics.iter_mut().rfind(|it| it.is_error());
+            last.into_iter().for_each(|it| it.add_note(&note));
+        }
+        self
+    }
 }
 
 impl fmt::Display for Error {

@@ -9,6 +9,11 @@ pub fn setup_dir() -> Option<PathBuf> {
     Some(ours_in(dirs::data_local_dir())?.join("toolkits"))
 }
 
+/// Where the headers that an NVRTC carries are written out.
+pub(crate) fn unpacked_headers_dir() -> Option<PathBuf> {
+    Some(ours_in(dirs::data_local_dir())?.join("headers"))
+}
+
 pub(crate) fn default_cache_dir() -> Option<PathBuf> {
     ours_in(dirs::cache_dir())
 }

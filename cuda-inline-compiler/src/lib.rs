@@ -5,6 +5,7 @@
 //! that is not hashed can change a result. Nothing here needs a GPU or a driver.
 
 mod artifact;
+mod bare_names;
 pub mod block;
 mod cache;
 mod code;
@@ -33,6 +34,7 @@ mod request;
 mod resources;
 mod shims;
 mod sources;
+mod too_old;
 mod toolkit;
 mod undefined;
 mod unit_file;

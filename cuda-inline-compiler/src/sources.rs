@@ -4,8 +4,9 @@
 //! line information. For a file with a relative name, both mean the current directory. So it is
 //! given absolute names only, and those are turned back in the log and the PTX.
 
+use crate::bare_names::BareNames;
 use crate::native::Sources;
-use crate::{Code, Error, Header};
+use crate::{Code, Error, Header, Version};
 use std::cell::LazyCell;
 use std::ffi::CString;
 
@@ -19,12 +20,18 @@ const HEADER_ROOT: &str = "/cuda-inline-headers/";
 const LINE_ROOT: &str = "/cuda-inline-source/";
 
 impl Sources {
-    pub fn new(source: &str, given: &[Header], names: &[String]) -> Result<Sources, Error> {
+    pub fn new(
+        source: &str,
+        given: &[Header],
+        names: &[String],
+        nvrtc: Version,
+    ) -> Result<Sources, Error> {
+        let bare = BareNames::among(given, nvrtc);
         let (mut header_names, mut header_texts) = (Vec::new(), Vec::new());
         let mut add = |name: &str, text: &str| {
             let what = format!("the header `{}`", restore_names(name).escape_debug());
             header_names.push(c_string(name, &what)?);
-            header_texts.push(c_string(&prepare(text), &what)?);
+            header_texts.push(c_string(&prepare(text, &bare), &what)?);
             Ok::<_, Error>(())
         };
         let mut seen = std::collections::BTreeSet::new();
@@ -41,13 +48,15 @@ impl Sources {
             } else {
                 // Headers match by literal spelling, so the short name stays, and only forwards.
                 let absolute = format!("{HEADER_ROOT}{}", name.replace("..", "_.._"));
-                add(name, &format!("#include \"{absolute}\""))?;
+                if !bare.has(name) {
+                    add(name, &format!("#include \"{absolute}\""))?;
+                }
                 add(&absolute, text)?;
             }
         }
         let names = names.iter().map(|name| name_expression(name));
         Ok(Sources {
-            source: c_string(&prepare(source), "the source")?,
+            source: c_string(&prepare(source, &bare), "the source")?,
             source_name: c_string(SOURCE_NAME, "the source's name")?,
             header_names,
             header_texts,
@@ -92,8 +101,8 @@ fn name_expression(name: &str) -> Result<CString, Error> {
     c_string(&line, &format!("the name `{}`", name.escape_debug()))
 }
 
-/// Drops a byte-order mark, which NVRTC refuses, and makes the `#line` paths absolute.
-fn prepare(text: &str) -> String {
+/// Drops a byte-order mark, which NVRTC refuses, and makes the `#line` paths and `bare` absolute.
+fn prepare(text: &str, bare: &BareNames) -> String {
     let mut out = String::with_capacity(text.len() + 64);
     let text = text.trim_start_matches('\u{feff}');
     let code = LazyCell::new(|| Code::of(text));
@@ -101,11 +110,18 @@ fn prepare(text: &str) -> String {
     for line in text.split_inclusive('\n') {
         end += line.len();
         // A raw string may hold a line that only looks like a directive.
-        let is_directive = |_: &&str| code.has_hash_at(end - line.trim_start().len());
-        match relative_line_path(line).filter(is_directive) {
-            Some(path) => out.extend([&line[..line.len() - path.len()], LINE_ROOT, path]),
-            None => out += line,
-        }
+        let is_directive = || code.has_hash_at(end - line.trim_start().len());
+        let edited = match relative_line_path(line) {
+            Some(path) => [&line[..line.len() - path.len()], LINE_ROOT, path]
+                .concat()
+                .into(),
+            None => bare.redirect(line, HEADER_ROOT),
+        };
+        out += if edited == line || is_directive() {
+            &edited
+        } else {
+            line
+        };
     }
     // A last line that ends in a backslash would swallow the line that NVRTC appends.
     out + "\n\n"

@@ -11,7 +11,14 @@ const STANDARD: &str = "assert.h float.h inttypes.h limits.h math.h stdbool.h st
 const TOOLKIT: &str = "cuda_runtime.h cuda_runtime_api.h device_launch_parameters.h cuda.h \
     cuda_fp16.h cuda_bf16.h cuda_fp8.h cooperative_groups.h cooperative_groups/reduce.h mma.h \
     curand_kernel.h cuComplex.h cuda/atomic cuda/barrier cuda/std/array cuda/std/cmath \
-    cuda/std/complex cuda/std/limits cuda/std/tuple cub/cub.cuh";
+    cuda/std/complex cuda/std/limits cuda/std/tuple";
+
+/// Includes CUB, where NVRTC can read it.
+const CUB: &str = "#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1205
+#define WITH_CUB
+#include <cub/cub.cuh>
+#endif
+";
 
 fn includes(names: &str) -> String {
     let lines = names
@@ -63,9 +70,9 @@ fn the_users_macros_do_not_reach_into_them() {
 
 #[test]
 fn no_standard_header_brings_in_libcudacxx() {
-    let check = "#ifdef CCCL_VERSION\n#error libcu++ is included\n#endif";
+    let check = "#ifdef _LIBCUDACXX_CUDA_API_VERSION\n#error libcu++ is included\n#endif";
     ptx(&(includes(STANDARD) + check), &[]);
-    assert!(compile(&request(&(includes("cuda/std/cstdint") + check), &[])).is_err());
+    assert!(compile(&request(&(includes("cuda/std/version") + check), &[])).is_err());
 }
 
 #[test]
@@ -94,8 +101,8 @@ fn utilities_compute_the_right_values() {
 
 fn uses_everything(first: &str, second: &str) {
     let source = [
-        &includes(first),
-        &includes(second),
+        first,
+        second,
         include_str!("headers/c_library.cu"),
         include_str!("headers/utilities.cu"),
         include_str!("headers/toolkit.cu"),
@@ -108,12 +115,12 @@ fn uses_everything(first: &str, second: &str) {
 
 #[test]
 fn toolkit_headers_work_after_ours() {
-    uses_everything(STANDARD, TOOLKIT);
+    uses_everything(&includes(STANDARD), &(includes(TOOLKIT) + CUB));
 }
 
 #[test]
 fn toolkit_headers_work_before_ours() {
-    uses_everything(TOOLKIT, STANDARD);
+    uses_everything(&(includes(TOOLKIT) + CUB), &includes(STANDARD));
 }
 
 #[test]

@@ -12,7 +12,7 @@ const OTHER_STAND_INS: &str =
     "type_traits limits utility algorithm initializer_list array endian.h";
 
 /// NVRTC has built in what these declare for the device, and the toolkit's own files compile.
-const BUILT_IN: &str = "cuda_runtime.h cuda_runtime_api.h device_launch_parameters.h";
+pub const BUILT_IN: &str = "cuda_runtime.h cuda_runtime_api.h device_launch_parameters.h";
 
 /// Each toolkit header that device code can include, with parts of the names that it declares, the
 /// macros that it defines (`*` is any text), and the one of these that it includes.

@@ -7,7 +7,7 @@ use cuda_inline_model::Dialect;
 use crate::diagnostic::ASSERTIONS;
 use crate::{Diagnostic, Error, Severity};
 
-const LOWERS_ALIGNMENT: &str = "error: alignment cannot be set to less than the default";
+pub(crate) const LOWERS_ALIGNMENT: &str = "error: alignment cannot be set to less than the default";
 const NARROWS: &str = "error: invalid narrowing conversion";
 
 #[derive(Clone, Debug, Default, PartialEq)]

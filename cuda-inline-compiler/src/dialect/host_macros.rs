@@ -13,7 +13,11 @@ use super::text::Text;
 
 /// The name by which the text knows a host macro, or the definition that starts with it.
 pub(super) fn respelled(name: &str) -> String {
-    name.replacen('_', "H", 1)
+    match name.starts_with('_') {
+        true => name.replacen('_', "H", 1),
+        // `NAN` becomes `NqN`, which is nobody's name.
+        false => format!("{}q{}", &name[..1], &name[2..]),
+    }
 }
 
 /// Some tokens on one line and respelled, to be written somewhere else.

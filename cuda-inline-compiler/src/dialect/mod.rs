@@ -23,7 +23,7 @@ mod survey;
 mod text;
 mod toolkit_headers;
 
-pub(crate) use choices::Choices;
+pub(crate) use choices::{Choices, LOWERS_ALIGNMENT};
 pub(crate) use text::{Text, is_word};
 
 use crate::flags::Flags;
@@ -39,7 +39,7 @@ macro_rules! sources {
 pub(crate) const SOURCES: &[(&str, &str)] = sources! {
     "attribute_syntax" "attributes" "borrowed" "builtins" "choices" "edits" "gnu" "host_macros"
     "ignored" "literals" "macro_stack" "math" "mod" "packing" "prelude" "survey" "text" "toolkit_headers"
-    "../code" "../flags" "../shims/mod"
+    "../bare_names" "../code" "../flags" "../shims/mod"
 };
 
 /// The header to include before the source.
@@ -69,7 +69,7 @@ impl Adapted {
         let headers = request.headers.iter().map(|header| &header.text);
         let all = [&flag_text, &request.source].into_iter().chain(headers);
         let texts: Vec<_> = all.map(|text| Text::new(text)).collect();
-        let survey = Survey::new(&texts, request, dialect);
+        let survey = Survey::new(&texts, request, dialect, toolkit.version());
         let own_pow = texts.iter().filter_map(math::own_pow).max();
         let stacks = MacroStacks::new(&texts, &survey);
 

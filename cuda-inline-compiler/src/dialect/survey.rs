@@ -7,7 +7,7 @@ use cuda_inline_model::{Dialect, integers, listed};
 
 use super::attribute_syntax;
 use super::text::{Text, is_word};
-use crate::Request;
+use crate::{Request, Version};
 
 /// The words after which a name is used rather than declared.
 const BEFORE_OPERANDS: &str = "return case else do sizeof and or not xor bitand bitor compl throw";
@@ -25,13 +25,19 @@ pub(super) struct Survey<'t, 'a> {
     /// Those of nvcc's macros that the text makes both an enumerator and a macro, as glibc does.
     /// They cannot be defined before that, but code that comes before it may use them.
     pub enumerated: Vec<Macro>,
+    nvrtc: Version,
     mentioned: HashSet<&'a str>,
     declared: HashSet<&'a str>,
     tested: HashSet<&'a str>,
 }
 
 impl<'t, 'a> Survey<'t, 'a> {
-    pub fn new(texts: &'t [Text<'a>], request: &'t Request, dialect: &'t Dialect) -> Self {
+    pub fn new(
+        texts: &'t [Text<'a>],
+        request: &'t Request,
+        dialect: &'t Dialect,
+        nvrtc: Version,
+    ) -> Self {
         let attribute_macros = attribute_syntax::macros(texts);
         let mut survey = Survey {
             texts,
@@ -43,6 +49,7 @@ impl<'t, 'a> Survey<'t, 'a> {
                 .any(|it| attribute_syntax::are_appended(it, &attribute_macros)),
             attribute_macros,
             enumerated: Vec::new(),
+            nvrtc,
             mentioned: HashSet::new(),
             declared: HashSet::new(),
             tested: HashSet::new(),
@@ -96,7 +103,10 @@ impl<'t, 'a> Survey<'t, 'a> {
     /// Whether it is a macro that the text must see as under nvcc, and the toolkit's headers as
     /// under NVRTC.
     pub fn is_host_macro(&self, name: &str) -> bool {
-        name.starts_with('_') && (self.predefined.contains_key(name) || macros::is_nvrtcs_own(name))
+        // The libcu++ of earlier releases defines these again, as `double`s that are not constant.
+        let is_spoilt = self.nvrtc < Version::new(12, 9) && matches!(name, "INFINITY" | "NAN");
+        (name.starts_with('_') || is_spoilt)
+            && (self.predefined.contains_key(name) || macros::is_nvrtcs_own(name))
     }
 
     pub fn names_int64(&self) -> bool {

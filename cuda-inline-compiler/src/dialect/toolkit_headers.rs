@@ -1,14 +1,27 @@
 //! Under NVRTC some of the toolkit's headers declare a part of the standard library for themselves.
 //! A compile gets copies of those that agree with our stand-ins: `int64_t` and its kin come from
-//! our `<stdint.h>`, as nvcc has them, and the traits of a `const` tuple are defined only once.
+//! our `<stdint.h>`, as nvcc has them, `offsetof` stays a constant, and the traits of a `const`
+//! tuple are defined only once.
+//!
+//! Where an install lacks the runtime's headers, those whose declarations NVRTC has built in are
+//! empty, since nearly every file includes one.
 
+use cuda_inline_model::headers::BUILT_IN;
 use cuda_inline_model::macros::library;
 use cuda_inline_model::{Abi, Standard, integers};
 
 use crate::{Header, Toolkit};
 
 /// Where such a header is in one release or another, and how it is included there.
-const DECLARERS: [(&str, &str); 5] = [
+const DECLARERS: [(&str, &str); 7] = [
+    (
+        "cuda/std/__cuda/cstddef_prelude.h",
+        "cuda/std/__cuda/cstddef_prelude.h",
+    ),
+    (
+        "cuda/std/detail/libcxx/include/__cuda/cstddef_prelude.h",
+        "__cuda/cstddef_prelude.h",
+    ),
     ("cuda/std/cstdint", "cuda/std/cstdint"),
     (
         "cuda/std/__cuda/cstdint_prelude.h",
@@ -52,7 +65,7 @@ pub(super) fn corrected_headers(
         folders.find_map(|folder| std::fs::read_to_string(folder.join(path)).ok())
     };
     let integers = DECLARERS.into_iter().filter_map(move |(path, name)| {
-        let text = read(path).filter(|it| it.lines().any(is_declaration))?;
+        let text = read(path).filter(|it| it.lines().any(|line| own_include(line).is_some()))?;
         Some(Header::new(name, correct(&text)))
     });
     let tuples = TUPLE_TRAITS.into_iter().filter_map(move |(path, guard)| {
@@ -62,20 +75,24 @@ pub(super) fn corrected_headers(
     });
     let curand = (standard < Standard::Cpp17).then(|| read(CURAND)).flatten();
     let curand = curand.map(|text| Header::new(CURAND, text.replace(WITH_LIBCUDACXX, "")));
-    integers.chain(tuples).chain(curand)
+    let lacks_runtime = toolkit.missing_headers().contains(&"cudart");
+    let runtime = BUILT_IN.split(' ').filter(move |_| lacks_runtime);
+    let runtime = runtime.map(|name| Header::new(name, ""));
+    integers.chain(tuples).chain(curand).chain(runtime)
 }
 
 fn correct(text: &str) -> String {
-    let replace = |line| {
-        if is_declaration(line) {
-            "#include <stdint.h>"
-        } else {
-            line
-        }
-    };
     text.lines()
-        .flat_map(|line| [replace(line), "\n"])
+        .flat_map(|line| [own_include(line).unwrap_or(line), "\n"])
         .collect()
+}
+
+/// The include of the stand-in that has what `line` declares.
+fn own_include(line: &str) -> Option<&'static str> {
+    match line.contains("define offsetof(") {
+        true => Some("#include <stddef.h>"),
+        false => is_declaration(line).then_some("#include <stdint.h>"),
+    }
 }
 
 fn is_declaration(line: &str) -> bool {

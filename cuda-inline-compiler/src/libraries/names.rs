@@ -28,7 +28,9 @@ const LIBRARIES: [(Library, &str, &str); 4] = [
 
 /// What any of them may bring: libcu++'s names, and a count that their macros advance.
 const COMMON: &str = "cuda nv __COUNTER__ CCCL_* _CCC* __CCCL* __cccl* *LIBCUDA* __MDSPAN_* _CUDA_* \
-    __CUDA_* __cuda_* NV_* _NV_* __NV_* IF_DEVICE_OR_* __ATOMIC_*";
+    __CUDA_* __cuda_* NV_* _NV_* __NV_* IF_DEVICE_OR_* __ATOMIC_* ATOMIC_*_LOCK_FREE \
+    ATOMIC_*_INIT _Concept _GNUC_VER __check_builtin __cowchild_cast __has_declspec_attribute \
+    __has_keyword _ALIGNAS* _NOEXCEPT*";
 
 /// The names like those that are the compiler's, or ours.
 const NOT_COMMON: &str = "__CUDA_ARCH* __CUDA_INLINE* __cuda_inline* CUDA_INLINE_*";
@@ -42,7 +44,7 @@ const C_MACROS: &str = "CHAR_BIT CHAR_M* SCHAR_M* UCHAR_MAX SHRT_M* USHRT_MAX IN
     LONG_M* ULONG_MAX LLONG_M* ULLONG_MAX INT*_C UINT*_C INT*_MAX INT*_MIN UINT*_MAX PTRDIFF_M* \
     SIZE_MAX FLT_* DBL_* DECIMAL_DIG TIME_UTC FP_* INFINITY NAN";
 const C_OTHERS: &str = "offsetof __alignof __CHAR_* __DBL_* __FLT_* __ELF__ __STDCPP_THREADS__ \
-    int*_t uint*_t time_t timespec";
+    __builtin_huge_val* __builtin_nan* int*_t uint*_t time_t timespec";
 
 /// The narrow floats' headers, which they may include, each with the names that tell of it.
 const NARROW_FLOATS: [(&str, &str); 5] = [
@@ -61,7 +63,7 @@ const NARROW_FLOATS: [(&str, &str); 5] = [
 ];
 
 /// The macros that their headers test or set, beside those above.
-const SETTINGS: &str = "NDEBUG DEBUG NULL DLPACK_* LDBL_* CG_DEBUG CUDART_VERSION CUDA_* HOST_HAVE_* LOAD_ENVREG NVTX* \
+const SETTINGS: &str = "NDEBUG DEBUG NULL DLPACK_* DOXYGEN_* LDBL_* CG_DEBUG CUDART_VERSION CUDA_* HOST_HAVE_* LOAD_ENVREG NVTX* \
     QUALIFIERS_STATIC WINAPI_* ARM64 X86_64 LINUX QNX CLANG GCC MSVC NVCC NVHPC NVRTC";
 
 /// The macros of the toolkit's other headers, such as `cuda.h` and `math_constants.h`.

@@ -1,5 +1,6 @@
 //! Telling one build of a toolkit's file from another, without loading it.
 
+use crate::elf;
 use crate::hash::sha256;
 use std::fs::{self, File, Metadata};
 use std::io::{Read, Seek, SeekFrom};
@@ -33,15 +34,15 @@ impl Part {
     }
 
     /// The same for every copy of one build: a hash of the file's start, and of its ELF notes,
-    /// where the build id is. That can lie 100 MB in, so the program headers lead the way.
+    /// where the build id is. That can lie 100 MB in, so the table of sections leads the way.
     pub fn fingerprint(&self) -> &[u8; 32] {
         self.fingerprint.get_or_init(|| {
             let is_small = self.size <= SMALL_FILE_BYTES;
             let head = self.read(0, if is_small { self.size } else { HEAD_BYTES });
-            let notes = crate::elf::notes(&head).unwrap_or_default();
-            let notes = notes
-                .iter()
-                .flat_map(|&(at, size)| self.read(at, size.min(HEAD_BYTES)));
+            let table = elf::section_table(&head).map(|(at, size)| self.read(at, size));
+            let table = table.unwrap_or_default();
+            let notes =
+                elf::notes(&table).flat_map(|(at, size)| self.read(at, size.min(HEAD_BYTES)));
             sha256(&[&head, &notes.collect::<Vec<u8>>()])
         })
     }

@@ -19,12 +19,9 @@ use std::sync::OnceLock;
 /// The majors to ask for by name. Others are found by listing the folder.
 const LIKELY_MAJORS: [u32; 3] = [13, 12, 14];
 
-/// CCCL's version moved to the first file when its three libraries merged.
-const CCCL_MARKERS: [&str; 3] = [
-    "cuda/std/__cccl/version.h",
-    "cuda/std/detail/__config",
-    "cub/version.cuh",
-];
+/// CCCL's version moved to the first file when its three libraries merged. The wheels before 12.3
+/// have neither, nor anything else of libcu++.
+const CCCL_MARKERS: [&str; 2] = ["cuda/std/__cccl/version.h", "cuda/std/detail/__config"];
 
 /// The toolkits in `place`, newest first.
 pub(super) fn toolkits_in(place: &Place, platform: Platform) -> Vec<Toolkit> {
@@ -101,6 +98,7 @@ impl<'a> Prefix<'a> {
             include_dirs: Vec::new(),
             headers: Vec::new(),
             missing_headers: Vec::new(),
+            bundled_headers: None,
             linker_path: self
                 .package("nvjitlink")
                 .join(dir)
@@ -112,6 +110,7 @@ impl<'a> Prefix<'a> {
             architectures: OnceLock::new(),
         };
         self.find_headers(&mut toolkit);
+        toolkit.fall_back_on_bundled_headers();
         Some(toolkit)
     }
 
@@ -252,7 +251,7 @@ mod tests {
                 (toolkit.nvrtc_path(), &toolkit.builtins),
                 (&*nvrtc, &builtins)
             );
-            assert_eq!(toolkit.include_dirs(), [runtime.join("include")]);
+            assert_eq!(toolkit.include_dirs()[0], runtime.join("include"));
             assert_eq!(toolkit.linker_path(), Some(&*linker));
             assert_eq!(toolkit.device_runtime_path(), Some(&*archive));
         }

@@ -1,5 +1,6 @@
 //! Finding CUDA toolkits and choosing among them, without loading any.
 
+mod bundled;
 mod choice;
 mod identity;
 mod layout;
@@ -12,12 +13,14 @@ pub(crate) use identity::Part;
 
 use crate::native::{Architectures, NvrtcPaths};
 use crate::{Arch, Error, Version, workers};
+use bundled::FIRST_TO_BUNDLE;
 use platform::Platform;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-const SETUP: &str = "cargo cuda-inline setup";
+pub(crate) const SETUP: &str = "cargo cuda-inline setup";
+const FIRST_WHEEL_WITH_DEVICE_RUNTIME: Version = Version::new(12, 9);
 
 /// One install of NVRTC, with the headers and the linker that came with it.
 pub struct Toolkit {
@@ -30,6 +33,7 @@ pub struct Toolkit {
     /// For each package of headers, a file that holds its version.
     headers: Vec<Part>,
     missing_headers: Vec<&'static str>,
+    bundled_headers: Option<PathBuf>,
     platform: Platform,
     /// Where nvJitLink and cudadevrt would be. Few requests need them, so they are found on demand.
     linker_path: PathBuf,
@@ -155,13 +159,25 @@ impl Toolkit {
             .map_err(|error| Error::NoToolkit(format!("cannot read {}: {error}", path.display())))
     }
 
-    /// A line to add to a log that complains of a missing file, if this install may be the cause.
-    pub(crate) fn missing_header_hint(&self, log: &str) -> String {
+    /// A note for a log that complains of a missing file, if this install may be the cause.
+    pub(crate) fn missing_header_hint(&self, log: &str) -> Option<String> {
         if self.missing_headers.is_empty() || !log.contains("open source file") {
-            return String::new();
+            return None;
         }
         let packages = self.missing_headers.join(", ");
-        format!("warning: {self} lacks the headers of {packages}; for all of them, run `{SETUP}`\n")
+        let carried = match self.folder_to_unpack() {
+            Some(dir) => format!(
+                ", and cannot write those that it carries to {}",
+                dir.display()
+            ),
+            None if self.version < FIRST_TO_BUNDLE => {
+                format!(", and only NVRTC {FIRST_TO_BUNDLE} and later carry the common ones")
+            }
+            None => ", and carries only the common ones".to_owned(),
+        };
+        Some(format!(
+            "{self} lacks the headers of {packages}{carried}; for all of them, run `{SETUP}`"
+        ))
     }
 
     fn linker(&self) -> Option<&Part> {
@@ -180,9 +196,15 @@ impl Toolkit {
     }
 
     fn lacks(&self, what: &str) -> Error {
+        let release = match what == "cudadevrt" && self.version < FIRST_WHEEL_WITH_DEVICE_RUNTIME {
+            true => format!(
+                " for CUDA {FIRST_WHEEL_WITH_DEVICE_RUNTIME} or later, whose wheels have it"
+            ),
+            false => String::new(),
+        };
         Error::NoToolkit(format!(
             "device linking needs {what}, which {self} lacks: add it to that install, or run \
-             `{SETUP}`"
+             `{SETUP}`{release}"
         ))
     }
 }

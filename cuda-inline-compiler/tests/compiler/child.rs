@@ -12,7 +12,7 @@ use std::{env, fs};
 pub const ARGUMENTS: [&str; 4] = ["child::main", "--exact", "--ignored", "--nocapture"];
 
 const SOURCE: &str = "#line 1 \"src/main.rs\"\n#include \"value.h\"\n\
-    namespace { template <class T> __global__ void k(T* x) { *x = value(); } }";
+    template <class T> __global__ void k(T* x) { *x = value(); }";
 
 /// The child's request, changed by words such as `flag=-G`.
 pub fn request_for(words: &str) -> Request {
@@ -41,11 +41,23 @@ pub fn request_for(words: &str) -> Request {
     request
 }
 
-pub fn digest(cubin: &[u8]) -> String {
+pub fn digest(mut cubin: &[u8]) -> String {
+    // NVRTC 12.0 has the process id in the names of some constants of its own.
+    if cubin.windows(10).any(|it| it == b"2nv6target") {
+        cubin = machine_code(cubin);
+    }
     sha256(&[cubin])[..8]
         .iter()
         .map(|byte| format!("{byte:02x}"))
         .collect()
+}
+
+/// The first executable section.
+fn machine_code(cubin: &[u8]) -> &[u8] {
+    let number = |at: usize| usize::from_le_bytes(cubin[at..at + 8].try_into().unwrap());
+    let mut rows = (number(0x28)..).step_by(64);
+    let row = rows.find(|row| number(row + 8) & 4 != 0).unwrap();
+    &cubin[number(row + 24)..][..number(row + 32)]
 }
 
 /// The digest of the cubin for the unchanged request, compiled here with no cache.

@@ -2,15 +2,16 @@
 
 use crate::child::{Home, compiled, run};
 use crate::{assert_has, install, toolkit};
+use cuda_inline_compiler::Version;
 use std::fs;
 use std::path::Path;
 
-/// Compiles with the headers of each package, and links cudadevrt, with the toolkit in `root`
+/// Compiles with the headers of each package, and links, with the toolkit in `root`
 /// alone.
 fn assert_complete(home: &Home, root: &Path) {
-    let words = "cudadevrt=1 header=#include<cuda_fp16.h> header=#include<cuda/std/cstdint> \
+    let words = "header=#include<cuda_fp16.h> header=#include<cuda/std/cstdint> \
                  header=#include<crt/host_config.h>";
-    let mut child = home.child(words);
+    let mut child = home.child(&format!("{} {words}", install::linking()));
     child
         .env("CUDA_INLINE_TOOLKIT", root)
         .env("CUDA_INLINE_DUMP_DIR", home.path("dump"));
@@ -86,11 +87,40 @@ fn nvrtc_alone_compiles_plain_kernels_and_says_what_it_lacks() {
             .env("CUDA_INLINE_TOOLKIT", home.path("cuda")))
     };
     with("").is(compiled, 0);
+    assert_eq!(with("source=#include<cuda_runtime.h>").origin(), "Compiled");
     assert_has(
-        &with("header=#include<cuda_fp16.h>").stderr,
+        &with("header=#include<curand_kernel.h>").stderr,
         "lacks the headers of cudart, cccl",
     );
     assert_has(&with("flag=-dlto").stderr, "device linking needs nvJitLink");
+}
+
+#[test]
+fn nvrtc_alone_has_the_common_headers_or_names_the_release_that_does() {
+    let home = Home::new();
+    install::nvrtc(&home.path("site/nvidia/cu13/lib"), false);
+    let with = |words, data: &str| {
+        let mut child = home.child(words);
+        child.env("XDG_DATA_HOME", home.path(data));
+        run(child.env("CUDA_INLINE_TOOLKIT", home.path("site")))
+    };
+    let headers = "header=#include<cuda_fp16.h> header=#include<cuda/std/cstdint> \
+                   header=static_assert(sizeof(__half2)==sizeof(cuda::std::int32_t));";
+    if toolkit().version() < Version::new(13, 3) {
+        return assert_has(
+            &with(headers, "data").stderr,
+            "only NVRTC 13.3 and later carry",
+        );
+    }
+    fs::write(home.path("file"), "").unwrap();
+    with("", "file").is(compiled, 0);
+    assert_has(
+        &with(headers, "file").stderr,
+        "cannot write those that it carries",
+    );
+    assert_eq!(with(headers, "data").origin(), "Compiled");
+    assert_has(&with(headers, "elsewhere").lines[0], "nvrtc=false");
+    assert!(!home.path("elsewhere").exists());
 }
 
 #[test]

@@ -23,9 +23,18 @@ pub fn nvrtc(dir: &Path, chain: bool) {
     link(&real, &if chain { dir.join(full) } else { name });
 }
 
+/// Links a part of the toolkit into `dir`, if it has that part.
 pub fn file(real: Option<&Path>, dir: &Path) {
-    let real = real.expect("the tests need a toolkit with nvJitLink and cudadevrt");
-    link(real, &dir.join(real.file_name().unwrap()));
+    if let Some(real) = real {
+        link(real, &dir.join(real.file_name().unwrap()));
+    }
+}
+
+/// The word that has a child use the linker, and cudadevrt too if the toolkit has it.
+pub fn linking() -> &'static str {
+    toolkit()
+        .device_runtime_path()
+        .map_or("flag=-rdc=true", |_| "cudadevrt=1")
 }
 
 /// Links all the headers into `dir`.
@@ -68,7 +77,7 @@ pub fn fake(prefix: &Path, version: &str, with_headers: bool) {
     if with_headers {
         names
             .extend(["include/cuda_runtime_api.h", "include/crt/host_config.h"].map(str::to_owned));
-        names.push(format!("{cccl}/cub/version.cuh"));
+        names.push(format!("{cccl}/cuda/std/__cccl/version.h"));
     }
     for path in names.iter().map(|name| prefix.join(name)) {
         fs::create_dir_all(path.parent().unwrap()).unwrap();

@@ -35,6 +35,10 @@ fn each_input_of_the_request_is_in_the_key() {
         ("library=1", "library=1 cudadevrt=1", "cudadevrt was added"),
     ] {
         let home = Home::new();
+        if after.contains("cudadevrt") && toolkit().device_runtime_path().is_none() {
+            assert_has(&home.run(after).stderr, "CUDA 12.9 or later");
+            continue;
+        }
         let logged = |words| run(home.child(words).env("CUDA_INLINE_LOG", "1"));
         assert_has(&logged(before).stderr, "no recent entry has this name");
         let report = logged(after);
@@ -72,7 +76,7 @@ fn each_part_of_the_toolkit_counts_even_at_the_same_size() {
     let (home, major) = (Home::new(), toolkit().version().major);
     install::whole(&home.path("cuda"), "lib", "include", false);
     let fetch = || {
-        let mut child = home.child("cudadevrt=1");
+        let mut child = home.child(install::linking());
         run(child
             .env("CUDA_INLINE_TOOLKIT", home.path("cuda"))
             .env("CUDA_INLINE_LOG", "1"))
@@ -100,6 +104,9 @@ fn each_part_of_the_toolkit_counts_even_at_the_same_size() {
             ": toolkit headers changed from",
         ),
     ] {
+        if why.contains("cudadevrt") && toolkit().device_runtime_path().is_none() {
+            continue;
+        }
         assert_eq!(fetch().origin(), "Disk");
         edit(&home.path("cuda").join(file), marker);
         let report = fetch();

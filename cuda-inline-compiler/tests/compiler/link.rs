@@ -227,8 +227,10 @@ fn a_bad_library_is_named() {
     }
     let cubin = native_library("-rdc=true", "nvrtcGetCUBIN").bytes;
     let lto_ir = native_library("-dlto", "nvrtcGetLTOIR").bytes;
-    let archive = std::fs::read(crate::toolkit().device_runtime_path().unwrap()).unwrap();
-    for bytes in [cubin, lto_ir, archive] {
+    let archive = crate::toolkit()
+        .device_runtime_path()
+        .map(|it| std::fs::read(it).unwrap());
+    for bytes in [cubin, lto_ir].into_iter().chain(archive) {
         for length in [20, 70, 100, bytes.len() / 2, bytes.len() - 20] {
             assert_has(&with(&bytes[..length]).to_string(), "lib/bad.bin");
         }

@@ -6,6 +6,7 @@ mod compile;
 mod cross;
 mod diagnostics;
 mod link;
+mod releases;
 
 #[cfg(target_os = "linux")]
 mod cache;

@@ -54,6 +54,14 @@ pub fn compile_in_threads_and_check_the_process() {
 }
 
 #[test]
+fn an_anonymous_namespace_has_one_name_in_every_process() {
+    let words = "header=namespace{__global__~void~hidden(){}} instance=hidden";
+    let [first, second] = [(); 2].map(|()| Home::new().run(words));
+    assert_eq!(first.origin(), "Compiled");
+    assert_eq!(first.lines, second.lines);
+}
+
+#[test]
 fn signal_handlers_and_the_stack_limit_survive_overlapping_compiles() {
     for words in ["overlap", "overlap fault=no-workers"] {
         assert_eq!(Home::new().run(words).lines, ["unchanged"]);

@@ -28,9 +28,13 @@ __global__ void random_sum(curandState* states, float* out) {
 
 __global__ void libcudacxx(float* x, int n) {
     auto [a, b] = cuda::std::make_tuple(x[0], cuda::std::sqrt(float(n)));
-    x[0] = cuda::std::abs(cuda::std::complex<float>(a, b)) + cuda::std::pow(a, 2.f) + cuda::std::isnan(n);
+    x[0] = cuda::std::abs(cuda::std::complex<float>(a, b)) + cuda::std::pow(a, 2.f);
+#if CCCL_VERSION >= 2008000 // Before that, it takes no integer under NVRTC.
+    x[0] += cuda::std::isnan(n);
+#endif
 }
 
+#ifdef WITH_CUB
 __global__ void primitives(int* data) {
     __shared__ union {
         cub::BlockLoad<int, 64, 2>::TempStorage load;
@@ -45,3 +49,4 @@ __global__ void primitives(int* data) {
     cub::BlockScan<int, 64>(shared.scan).InclusiveSum(items, items);
     data[0] = cub::BlockReduce<int, 64>(shared.reduce).Sum(items) + cub::WarpReduce<int>(shared.warp).Sum(items[0]);
 }
+#endif

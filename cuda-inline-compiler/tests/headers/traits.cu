@@ -40,7 +40,10 @@ static_assert(all_traits<void, bool, char, const int, volatile unsigned, long lo
                          int Derived::*, decltype(nullptr), Base, Derived, Union, Small, float4>);
 
 template <class T> constexpr bool limits() {
-    LIMIT(min()); LIMIT(max()); LIMIT(lowest()); LIMIT(epsilon()); LIMIT(infinity()); LIMIT(denorm_min());
+    LIMIT(min()); LIMIT(max()); LIMIT(lowest()); LIMIT(epsilon()); LIMIT(denorm_min());
+#if CCCL_VERSION >= 2008000 // Before that, libcu++ has no constant for it.
+    LIMIT(infinity());
+#endif
     LIMIT(round_error()); LIMIT(digits); LIMIT(digits10); LIMIT(max_digits10); LIMIT(is_signed);
     LIMIT(is_integer); LIMIT(is_exact); LIMIT(is_modulo); LIMIT(has_infinity); LIMIT(has_quiet_NaN);
     LIMIT(min_exponent); LIMIT(max_exponent); LIMIT(min_exponent10); LIMIT(max_exponent10);

@@ -10,7 +10,7 @@ use crate::compile::Job;
 use crate::dialect::{Adapted, Choices, Text};
 use crate::libraries::Arrangement;
 use crate::toolkit::Fit;
-use crate::{Arch, Goal, Request, Toolkit};
+use crate::{Arch, Goal, Request, Toolkit, Version};
 
 /// The headers of each library that between them include the most.
 const WIDEST: [(Library, &str); 4] = [
@@ -46,9 +46,9 @@ static WORDS: LazyLock<[BTreeSet<String>; 3]> = LazyLock::new(|| {
 fn collect(folder: &Path, words: &mut [BTreeSet<String>; 3]) {
     for path in fs::read_dir(folder).unwrap().map(|it| it.unwrap().path()) {
         let name = path.file_name().unwrap().to_string_lossy();
-        if path.is_dir() && !fits("cccl system device agent", &name) {
+        if path.is_dir() && !fits("cccl system device agent support", &name) {
             collect(&path, words);
-        } else if path.is_file() && !fits("*precalc* *mtgp32dc* *poisson_constants*", &name) {
+        } else if path.is_file() && !fits(UNREAD_FILES, &name) {
             let is_librarys = fits(LIBRARY_FILES, &path.to_string_lossy());
             let is_small = fits(SMALL_FILES, &name);
             let source = String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned();
@@ -70,6 +70,9 @@ fn collect(folder: &Path, words: &mut [BTreeSet<String>; 3]) {
         }
     }
 }
+
+/// Tables of numbers, and what CUDA 12's libcu++ keeps of the host's library and never includes.
+const UNREAD_FILES: &str = "*precalc* *mtgp32dc* *poisson_constants* errno.h __errc";
 
 const LIBRARY_FILES: &str = "*/cub/* */cuda/std/* */cuda/__* */nv/* */cooperative_groups* \
     */curand_* */cuda_fp* */cuda_bf*";
@@ -138,8 +141,16 @@ fn no_library_declares_a_name_that_the_lists_lack() {
     let built_in = BTreeSet::from_iter(words.chunks(300).flat_map(|it| taken(standard, it)));
     assert!(built_in.contains("sinf") && !built_in.contains("cub"));
     let mut lacking = Vec::new();
+    let version = Toolkit::choose(arch(), None).unwrap().version();
     for (library, headers) in WIDEST {
-        let includes = headers.split(' ').map(|it| format!("#include <{it}>\n"));
+        if library == Library::Cub && version < Version::new(12, 5) {
+            continue;
+        }
+        let is_there = |it: &&str| *it != "cuda/std/cstdlib" || version >= Version::new(12, 6);
+        let includes = headers
+            .split(' ')
+            .filter(is_there)
+            .map(|it| format!("#include <{it}>\n"));
         let includes = standard.to_owned() + &String::from_iter(includes);
         let is_unlisted = |it: &&str| !built_in.contains(it) && !library.has(it);
         let mut unlisted = Vec::from_iter(words.iter().copied().filter(is_unlisted));

@@ -38,13 +38,12 @@ template <class __T> struct __promote<__T*, false> {};
 __CUDA_INLINE_UNARY_MATH(__CUDA_INLINE_PROMOTE)
 #undef __CUDA_INLINE_PROMOTE
 
+template <class __A, class __B, class = typename __A::type> __device__ __A __if_both(int, typename __B::type* = 0);
+template <class __A, class __B> __device__ __number<void> __if_both(...);
 template <class __A, class __B, class... __None> struct __both {};
-template <class __A, class __B> struct __both<__A, __B> {
-    template <class __X = __A, class __Y = __B, class = typename __promote<__Y>::type>
-    using __real = typename __promote<__X>::type;
-};
+template <class __A, class __B> struct __both<__A, __B> : decltype(__if_both<__promote<__A>, __promote<__B>>(0)) {};
 #define __CUDA_INLINE_PAIR \
-    template <class __A, class __B, class... __None, class __X = typename __both<__A, __B, __None...>::template __real<>>
+    template <class __A, class __B, class... __None, class __X = typename __both<__A, __B, __None...>::type>
 
 #define __CUDA_INLINE_PROMOTE(f) \
     __CUDA_INLINE_PAIR __device__ __X f(__A __a, __B __b, __None...) { return ::f(__X(__a), __X(__b)); }

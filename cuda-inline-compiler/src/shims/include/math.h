@@ -1,5 +1,5 @@
 #pragma once
 #include <cuda-inline-math.h>
 
-// Under NVRTC, <cuda/std/cmath> defines INFINITY and NAN again, with the same values.
+// Under NVRTC, <cuda/std/cmath> defines INFINITY and NAN again.
 #pragma nv_diag_suppress 47
