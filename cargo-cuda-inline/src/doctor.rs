@@ -1,5 +1,6 @@
 //! `doctor`: what this machine has, and what to do about what it lacks.
 
+use crate::bindings::{self, Unsuitable};
 use crate::driver::{Driver, Unusable};
 use crate::{cache, inspect, setup};
 use anyhow::Result;
@@ -35,6 +36,7 @@ pub fn run(options: &Options, out: &mut dyn Write) -> Result<ExitCode> {
         report.toolkits()?;
         report.choices(driver.as_ref())?;
         report.cache()?;
+        report.note_unsuitable_nvcc();
         report.environment()?;
         report.conclude()?
     };
@@ -101,6 +103,9 @@ impl Report<'_> {
                     "lacks",
                     &format!("the headers of {}", toolkit.missing_headers().join(", ")),
                 )?;
+            }
+            if toolkit.bundled_headers().is_some() {
+                self.row("carries", "the common headers, in place of those")?;
             }
             self.path_row("nvJitLink", toolkit.linker_path())?;
             self.path_row("cudadevrt", toolkit.device_runtime_path())?;
@@ -188,6 +193,17 @@ impl Report<'_> {
         ));
     }
 
+    /// Only a note, since a package may choose cudarc's version by a feature or in its `[env]`.
+    fn note_unsuitable_nvcc(&mut self) {
+        if let Some(Unsuitable { nvcc, remedy }) = bindings::unsuitable_nvcc() {
+            self.notes.push(format!(
+                "the nvcc on PATH is {nvcc}, and cudarc takes its bindings' version from that: if a \
+                 build fails in cudarc, or for want of its functions, set {}={remedy}",
+                bindings::VARIABLE
+            ));
+        }
+    }
+
     fn note_once(&mut self, note: String) {
         if !self.notes.contains(&note) {
             self.notes.push(note);
@@ -221,7 +237,7 @@ impl Report<'_> {
     fn environment(&mut self) -> io::Result<()> {
         let all =
             env::vars_os().map(|(name, value)| format!("{}={}", name.display(), value.display()));
-        let prefixes = ["CUDA_INLINE_", "CUDA_VISIBLE_DEVICES="];
+        let prefixes = ["CUDA_INLINE_", "CUDA_VISIBLE_DEVICES=", bindings::VARIABLE];
         let mut set: Vec<_> = all
             .filter(|it| prefixes.iter().any(|prefix| it.starts_with(prefix)))
             .collect();

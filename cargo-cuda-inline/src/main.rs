@@ -2,6 +2,7 @@
 //!
 //! Results go to stdout, and progress and errors to stderr, so that scripts can read the former.
 
+mod bindings;
 mod cache;
 mod doctor;
 mod driver;
@@ -33,6 +34,8 @@ enum Command {
     Cache(cache::Command),
     #[command(hide = true)]
     Verify,
+    #[command(hide = true)]
+    CudarcVersion,
 }
 
 fn main() -> ExitCode {
@@ -59,6 +62,11 @@ fn run(command: Command, out: &mut dyn Write) -> Result<ExitCode> {
         Command::Sass(options) => inspect::show(&options, inspect::Code::Sass, out)?,
         Command::Cache(command) => cache::run(&command, out)?,
         Command::Verify => writeln!(out, "{}", setup::verify::in_this_process()?)?,
+        Command::CudarcVersion => {
+            if let Some(unsuitable) = bindings::unsuitable_nvcc() {
+                writeln!(out, "{}", unsuitable.remedy)?;
+            }
+        }
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -70,11 +70,18 @@ def copy_fixture(name: str, folder: Path) -> Path:
     return folder
 
 
+def choose_cudarc_version() -> None:
+    """Keeps cudarc from going by an nvcc that it cannot be built by."""
+    if version := run(ROOT / "scripts" / "support" / "cudarc-version", cwd=ROOT):
+        os.environ["CUDARC_CUDA_VERSION"] = version
+
+
 def prepare_environment() -> Path:
     """Finds NVRTC, drops the caller's settings, and shares the workspace's target folder.
 
     Returns the folder in which programs are built.
     """
+    choose_cudarc_version()
     toolkit = run(ROOT / "scripts" / "ensure-nvrtc", cwd=ROOT)
     target = metadata(ROOT, "--no-deps")["target_directory"]
     for name in list(os.environ):

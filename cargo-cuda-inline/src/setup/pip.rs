@@ -72,14 +72,20 @@ impl Pip {
     }
 }
 
-fn requirements(version: Version) -> [String; 3] {
+fn requirements(version: Version) -> [String; 4] {
     // CUDA 12 has the `crt` headers in nvcc's wheel, and a suffix on its packages' names.
     let (crt, suffix) = match version.major {
         12 => ("nvcc", "-cu12"),
         _ => ("crt", ""),
     };
+    // Before 12.3 the wheel lacks every file without an extension, which is all of libcu++.
+    let cccl = version.max(Version::new(12, 3));
     [
-        format!("cuda-toolkit[nvrtc,cudart,cccl,{crt},curand]=={version}.*"),
+        format!("cuda-toolkit[nvrtc,cudart,{crt},curand]=={version}.*"),
+        match cccl == version {
+            true => format!("cuda-toolkit[cccl]=={version}.*"),
+            false => format!("nvidia-cuda-cccl{suffix}=={cccl}.*"),
+        },
         // `cuda-toolkit` would take any later nvJitLink of the same major.
         format!("nvidia-nvjitlink{suffix}=={version}.*"),
         // Most releases have no wheel of this, and a later one reads their code.

@@ -1,4 +1,4 @@
-use crate::{Machine, Run, assert_has, build_driver, toolkit};
+use crate::{MOCKS, Machine, Run, assert_has, build_driver, toolkit};
 use cuda_inline_compiler::{Arch, Cache, Request};
 
 #[test]
@@ -67,6 +67,37 @@ fn a_missing_toolkit_lists_the_search_and_the_remedy() {
             nowhere.to_str().unwrap(),
             "cuda-inline setup",
         ],
+    );
+}
+
+#[test]
+fn an_nvcc_that_cudarc_cannot_go_by_gets_its_remedy() {
+    let machine = Machine::new();
+    let with = |command, nvcc| {
+        let mut tool = machine.tool(&[command]);
+        tool.env("PATH", MOCKS)
+            .env("MOCK_NVCC", nvcc)
+            .env_remove("CUDARC_CUDA_VERSION");
+        tool
+    };
+    for (nvcc, remedy) in [
+        ("11.8", "12000"),
+        ("12.0", ""),
+        ("13.4", ""),
+        ("13.5", "13000"),
+        ("14.0", "13000"),
+    ] {
+        assert_eq!(with("cudarc-version", nvcc).succeeds().trim(), remedy);
+    }
+    assert_has(
+        &with("doctor", "13.5").succeeds(),
+        &["nvcc on PATH is 13.5", "set CUDARC_CUDA_VERSION=13000"],
+    );
+    assert_eq!(
+        with("cudarc-version", "13.5")
+            .env("CUDARC_CUDA_VERSION", "12090")
+            .succeeds(),
+        ""
     );
 }
 

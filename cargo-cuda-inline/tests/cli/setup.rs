@@ -171,6 +171,22 @@ fn if_missing_downloads_only_what_would_help() {
 }
 
 #[test]
+fn a_release_whose_wheel_lacks_libcudacxx_gets_a_later_one() {
+    for (version, wheel) in [
+        ("12.2", "nvidia-cuda-cccl-cu12==12.3.*"),
+        ("12.3", "[cccl]==12.3.*"),
+    ] {
+        let machine = Machine::new();
+        machine.setup("fail", &["--cuda", version]).fails();
+        let call = &machine.pip_calls()[0];
+        assert!(
+            call.contains(wheel) && call.matches("cccl").count() == 1,
+            "{call}"
+        );
+    }
+}
+
+#[test]
 fn the_default_version_suits_the_driver_and_the_gpus() {
     let for_13 = [
         "crt,curand]==13.5.*",
