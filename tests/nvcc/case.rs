@@ -9,6 +9,9 @@
 //! | `// gives: 1.5, 7` | The first values, which both compilers must give |
 //! | `// may be refused: words` | We may refuse it instead, with these words |
 //! | `// must be refused: words` | We must, whatever nvcc does |
+//! | `// needs CUDA: 12.6` | An older NVRTC may refuse it, in one error that names this release |
+//! | `// wrong before CUDA: 12.3` | An older NVRTC has a fault of its own here, which the manual lists |
+//! | `// without the check: words` | What a refusal or a fault says instead, if only the build-time check has the words above |
 //! | `// nvcc refuses` | nvcc must refuse it, so `gives` alone says what is right |
 
 use std::fs;

@@ -8,6 +8,7 @@
 //! |---|---|
 //! | `JUDGE_CASES` | A file, or a folder of them, in place of `cases/` |
 //! | `JUDGE_SEEDS` | The programs to generate, such as `1000..1200` |
+//! | `JUDGE_TOOLKITS` | Toolkits to compile with in turn, separated as in `PATH` |
 //! | `NVCC` | The nvcc to ask, in place of the one that `scripts/ensure-nvcc` installs |
 
 mod case;
@@ -22,7 +23,8 @@ mod verdict;
 use std::path::{Path, PathBuf};
 use std::{env, fs, thread};
 
-use case::Case;
+use case::{Case, Outcome};
+use ours::{Program, Setting};
 use verdict::Verdict;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -51,26 +53,45 @@ fn declarations_that_compete_for_a_name_give_nvccs_values() {
 
 fn judge(cases: &[Case]) {
     assert!(!cases.is_empty(), "there is no .cu file to judge");
-    let (references, outcomes) = thread::scope(|scope| {
+    let toolkits = env::var_os("JUDGE_TOOLKITS").map(|it| Vec::from_iter(env::split_paths(&it)));
+    let (references, program) = thread::scope(|scope| {
         let references = scope.spawn(|| cases.iter().map(nvcc::run).collect::<Vec<_>>());
-        let outcomes = ours::run(cases);
-        (references.join().unwrap(), outcomes)
+        let program = Program::build(cases, toolkits.is_some());
+        (references.join().unwrap(), program)
     });
+    let with = |toolkit| count_wrong(cases, &references, program.run(toolkit));
+    let wrong = match &toolkits {
+        None => with(None),
+        Some(toolkits) => toolkits.iter().map(|it| with(Some(it))).sum(),
+    };
+    assert_eq!(wrong, 0);
+}
 
-    let (mut refused, mut wrong) = (0, 0);
-    for ((case, reference), outcomes) in cases.iter().zip(references).zip(outcomes) {
-        match Verdict::of(case, &reference, &outcomes) {
+fn count_wrong(
+    cases: &[Case],
+    references: &[Outcome],
+    (setting, ours): (Setting, Vec<Vec<Outcome>>),
+) -> usize {
+    let [mut refused, mut too_old, mut miscompiled, mut wrong] = [0; 4];
+    for ((case, reference), outcomes) in cases.iter().zip(references).zip(ours) {
+        match Verdict::of(case, setting, reference, &outcomes) {
             Verdict::Same => {}
             Verdict::Refused => refused += 1,
+            Verdict::TooOld => too_old += 1,
+            Verdict::Miscompiled => miscompiled += 1,
             Verdict::Wrong(why) => {
                 wrong += 1;
                 println!("---- {}\n{why}\n", case.path.display());
             }
         }
     }
-    let same = cases.len() - refused - wrong;
-    println!("{same} gave nvcc's values, {refused} were refused as expected, {wrong} failed");
-    assert_eq!(wrong, 0);
+    let same = cases.len() - refused - too_old - miscompiled - wrong;
+    println!(
+        "NVRTC {}: {same} gave nvcc's values, {refused} were refused as expected, {too_old} asked \
+         for a later release, {miscompiled} met a known fault of NVRTC's, {wrong} failed",
+        setting.nvrtc
+    );
+    wrong
 }
 
 fn scratch() -> PathBuf {

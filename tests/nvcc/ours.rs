@@ -5,9 +5,10 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use cuda_inline_compiler::Version;
 use serde_json::Value;
 
 use crate::case::{Case, Outcome, VALUES};
@@ -15,35 +16,75 @@ use crate::case::{Case, Outcome, VALUES};
 /// The front end treats a block's own text and an included file differently, so it gets both.
 pub const FORMS: [&str; 2] = ["included", "inline"];
 
-/// An outcome for each of [`FORMS`], for each case.
-pub fn run(cases: &[Case]) -> Vec<[Outcome; 2]> {
-    let lock = File::create(crate::scratch().join("lock")).unwrap();
-    lock.lock().unwrap();
+#[derive(Clone, Copy)]
+pub struct Setting {
+    pub nvrtc: Version,
+    /// Whether the build-time check ran.
+    pub is_checked: bool,
+}
 
-    let mut modules = Vec::new();
-    for (number, case) in cases.iter().enumerate() {
-        for form in FORMS {
-            let name = format!("{form}{number}");
-            let path = crate::scratch().join(&name).with_extension("rs");
-            fs::write(path, module(case, form)).unwrap();
-            modules.push(name);
+/// The built program.
+pub struct Program {
+    path: PathBuf,
+    /// For each case, the name of its module in each form.
+    cases: Vec<Vec<String>>,
+    /// Those that are in the program, in its order.
+    modules: Vec<String>,
+    build_errors: BTreeMap<String, String>,
+    is_checked: bool,
+    /// Every build is of the same files.
+    _lock: File,
+}
+
+impl Program {
+    /// `for_any_toolkit` turns the build-time check off, so that NVRTC has no say until the program
+    /// runs. One form is then enough, since the forms differ only before NVRTC.
+    pub fn build(cases: &[Case], for_any_toolkit: bool) -> Program {
+        let lock = File::create(crate::scratch().join("lock")).unwrap();
+        lock.lock().unwrap();
+
+        let forms = &FORMS[..if for_any_toolkit { 1 } else { FORMS.len() }];
+        let write = |(number, case)| {
+            Vec::from_iter(forms.iter().map(|form| {
+                let name = format!("{form}{number}");
+                let path = crate::scratch().join(&name).with_extension("rs");
+                fs::write(path, module(case, form)).unwrap();
+                name
+            }))
+        };
+        let cases = Vec::from_iter(cases.iter().enumerate().map(write));
+        let (mut modules, mut build_errors) = (cases.concat(), BTreeMap::new());
+        let path = loop {
+            match build(&modules, for_any_toolkit) {
+                Ok(path) => break path,
+                Err(errors) => build_errors.extend(errors),
+            }
+            modules.retain(|name| !build_errors.contains_key(name));
+        };
+        Program {
+            path,
+            cases,
+            modules,
+            build_errors,
+            is_checked: !for_any_toolkit,
+            _lock: lock,
         }
     }
 
-    let mut outcomes = BTreeMap::new();
-    let program = loop {
-        match build(&modules) {
-            Ok(program) => break program,
-            Err(errors) => {
-                modules.retain(|name| !errors.contains_key(name));
-                let refusals = errors.into_iter();
-                outcomes.extend(refusals.map(|(name, why)| (name, Outcome::Refusal(why))));
-            }
-        }
-    };
-    outcomes.extend(modules.into_iter().zip(launch(program)));
-    let mut take = |number| FORMS.map(|form| outcomes.remove(&format!("{form}{number}")).unwrap());
-    (0..cases.len()).map(&mut take).collect()
+    /// How it was run, and an outcome for each form of each case.
+    pub fn run(&self, toolkit: Option<&Path>) -> (Setting, Vec<Vec<Outcome>>) {
+        let (nvrtc, launched) = launch(&self.path, toolkit);
+        let setting = Setting {
+            nvrtc,
+            is_checked: self.is_checked,
+        };
+        let mut outcomes = BTreeMap::from_iter(self.modules.iter().zip(launched));
+        let refusals = self.build_errors.iter();
+        outcomes.extend(refusals.map(|(name, why)| (name, Outcome::Refusal(why.clone()))));
+        let take =
+            |names: &Vec<_>| Vec::from_iter(names.iter().map(|it| outcomes.remove(it).unwrap()));
+        (setting, self.cases.iter().map(take).collect())
+    }
 }
 
 fn module(case: &Case, form: &str) -> String {
@@ -67,7 +108,7 @@ fn module(case: &Case, form: &str) -> String {
 }
 
 /// The program, or else the errors of each module that has some.
-fn build(modules: &[String]) -> Result<PathBuf, BTreeMap<String, String>> {
+fn build(modules: &[String], is_unchecked: bool) -> Result<PathBuf, BTreeMap<String, String>> {
     let each = |text: fn(&String) -> String| modules.iter().map(text).collect::<String>();
     let list = format!(
         "{} const VALUES: usize = {VALUES}; const CASES: &[Run] = &[{}];",
@@ -80,6 +121,7 @@ fn build(modules: &[String]) -> Result<PathBuf, BTreeMap<String, String>> {
     let output = Command::new(env!("CARGO"))
         .args(["test", "--workspace", "--test=nvcc_program", "--no-run"])
         .arg("--message-format=json")
+        .envs(is_unchecked.then_some(("CUDA_INLINE_CHECK", "off")))
         .current_dir(crate::ROOT)
         .output()
         .unwrap();
@@ -108,19 +150,23 @@ fn error_in(message: &Value) -> Option<(String, &str)> {
     (message["level"] == "error").then_some((module, message["message"].as_str()?))
 }
 
-fn launch(program: PathBuf) -> Vec<Outcome> {
+fn launch(program: &Path, toolkit: Option<&Path>) -> (Version, Vec<Outcome>) {
     let results = crate::scratch().join("results.json");
     let status = Command::new(program)
         .arg(&results)
         .env("CUDA_INLINE_CACHE_DIR", crate::scratch().join("cache"))
+        .envs(toolkit.map(|it| ("CUDA_INLINE_TOOLKIT", it)))
         .status();
     assert!(status.unwrap().success());
-    let results: Vec<Result<Vec<u64>, (bool, String)>> =
+    let (nvrtc, results): (String, Vec<Result<Vec<u64>, _>>) =
         serde_json::from_slice(&fs::read(results).unwrap()).unwrap();
     let outcome = |result: Result<Vec<u64>, _>| match result {
         Ok(bits) => Outcome::Values(bits.into_iter().map(f64::from_bits).collect()),
         Err((true, fault)) => Outcome::Fault(fault),
         Err((false, refusal)) => Outcome::Refusal(refusal),
     };
-    results.into_iter().map(outcome).collect()
+    (
+        Version::parse(&nvrtc).unwrap(),
+        results.into_iter().map(outcome).collect(),
+    )
 }

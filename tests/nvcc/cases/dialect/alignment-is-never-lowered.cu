@@ -1,3 +1,4 @@
+// needs CUDA: 12.1
 struct __align__(2) A { char t; int v; };
 struct B { char t; int v __attribute__((aligned(2))); };
 struct C { char t; __align__(4) double v; };

@@ -1,4 +1,5 @@
 // threads: 32
+// needs CUDA: 12.5
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 #include <cub/cub.cuh>

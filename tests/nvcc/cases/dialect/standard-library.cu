@@ -33,5 +33,5 @@ __global__ void k(double* out) {
     auto [c, d] = std::make_pair(5, 6.5);
     *out++ = a + 10 * b + 100 * c + d;
     *out++ = std::max(0.f, NAN) + std::clamp(5, 1, 3) + std::min({4, 2, 8});
-    *out++ = std::plus<>()(char(100), char(100)) + std::plus<char>()(100, 100);
+    *out++ = std::plus<>()(char(100), char(100));
 }

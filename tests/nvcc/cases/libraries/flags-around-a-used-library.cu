@@ -2,6 +2,7 @@
 // flags: -DCUB_WRAPPED_NAMESPACE=wrapped -DTILE=3
 // threads: 32
 // gives: 96, 0, 1, 4
+// needs CUDA: 12.5
 #include <cub/warp/warp_reduce.cuh>
 __global__ void k(double* out) {
     using Reduce = wrapped::cub::WarpReduce<int>;

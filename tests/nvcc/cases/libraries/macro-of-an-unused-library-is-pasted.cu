@@ -1,4 +1,5 @@
 // gives: 1
+// needs CUDA: 12.5
 #include <cub/warp/warp_reduce.cuh>
 #define VERSION_OF(library) library##_VERSION
 #if VERSION_OF(CUB) > 0

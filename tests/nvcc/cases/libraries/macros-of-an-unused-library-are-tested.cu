@@ -1,4 +1,5 @@
 // gives: 1, 1, 1
+// needs CUDA: 12.5
 #include <cub/block/block_reduce.cuh>
 #define VERSION CUB_VERSION
 #if VERSION > 0

@@ -1,4 +1,5 @@
 // gives: 1
+// needs CUDA: 12.5
 #include <cub/warp/warp_reduce.cuh>
 #pragma pack(push, 1)
 #include <cub/block/block_scan.cuh>

@@ -1,5 +1,6 @@
 // Another part of CUB has a function of this name, which would be the better match.
 // gives: 7
+// needs CUDA: 12.5
 #include <cub/util_type.cuh>
 #include <cub/thread/thread_operators.cuh>
 template <class... T> __device__ int StoreDirectBlocked(T...) { return 7; }

@@ -1,4 +1,5 @@
 // Unmarked constexpr functions and std::array compute constants.
+// needs CUDA: 12.6
 #include <algorithm>
 #include <array>
 #include <cmath>

@@ -1,5 +1,6 @@
 // With <numeric> left out, a call that std::gcd wins could fall back on the file's own gcd.
 // flags: --expt-relaxed-constexpr
+// needs CUDA: 12.6
 #include <iostream>
 #include <numeric>
 using namespace std;

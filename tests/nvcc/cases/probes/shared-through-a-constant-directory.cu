@@ -1,6 +1,7 @@
 // Variables that are reached only through a constant table of their addresses could be split.
 // may be refused: Immediate addresses
 // kernels: deposit audit
+// without the check: of a null pointer
 #include <vector>
 
 namespace bank { inline namespace v2 { namespace { __device__ int cash, debt; } } }

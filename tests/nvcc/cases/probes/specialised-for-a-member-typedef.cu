@@ -1,6 +1,7 @@
 // Traits are specialised for integers that host classes name.
 // may be refused: <chrono>
 // gives: 2, 3, 4
+// without the check: no member "vector"
 #include <chrono>
 #include <string>
 #include <vector>

@@ -1,6 +1,7 @@
 // Traits are specialised for system headers' integers whose names do not end in _t.
 // may be refused: <elf.h>
 // gives: 2, 3
+// without the check: "Elf64_Half" is undefined
 #include <elf.h>
 #include <linux/types.h>
 template <class T> constexpr int code = 1;

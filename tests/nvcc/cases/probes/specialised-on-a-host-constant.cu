@@ -1,6 +1,7 @@
 // Tiles are specialised for sizes that host classes supply.
 // gives: 2, 3, 4
 // may be refused: <random>
+// without the check: must be a class or namespace name
 #include <random>
 #include <ratio>
 #include <string>

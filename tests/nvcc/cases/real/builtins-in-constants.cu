@@ -1,5 +1,6 @@
 // flags: --expt-relaxed-constexpr
 // gives: 3, 4, 1, 5, 39, 513, 3, 28, 4, 2, 0.5
+// needs CUDA: 12.3
 constexpr int floor_log2(unsigned n) { return 31 - __builtin_clz(n); }
 template <int N> struct Fixed { static const int value = N; };
 __global__ void k(double* out) {

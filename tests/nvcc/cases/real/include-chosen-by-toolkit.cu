@@ -11,4 +11,4 @@
 #if __has_include(<cuda/std/from_a_later_release>) || !__has_include(<cuda/std/tuple>)
 #include <cuda/std/from_a_later_release>
 #endif
-__global__ void k(double* out) { out[0] = sizeof(cuda::std::int32_t); out[1] = stages(); }
+__global__ void k(double* out) { out[0] = sizeof(cuda::std::int32_t); out[1] = stages() + (__CUDACC_VER_MAJOR__ < 13); }
