@@ -8,6 +8,7 @@ use cuda_inline_model::block::Block;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
+pub use crate::editor::is_rust_analyzer;
 use crate::names::hex;
 use crate::report::Report;
 
@@ -48,13 +49,6 @@ pub fn embed() -> Result<Vec<Arch>, String> {
 
 pub fn is_docs_rs() -> bool {
     variable("DOCS_RS").is_some()
-}
-
-pub fn is_rust_analyzer() -> bool {
-    let program = env::current_exe().unwrap_or_default();
-    program
-        .file_name()
-        .is_some_and(|name| name.to_string_lossy().starts_with("rust-analyzer"))
 }
 
 /// What tells the crate from any other of a build, and is the same in any checkout.

@@ -12,6 +12,7 @@ mod block;
 mod check;
 mod claims;
 mod describe;
+mod editor;
 mod environment;
 mod expand;
 mod imports;

@@ -39,6 +39,11 @@ impl Report {
 
 impl ToTokens for Report {
     fn to_tokens(&self, tokens: &mut TokenStream) {
+        // An editor keeps an expansion after the files that it read have changed, and may have given
+        // too little to read the block by. Its `cargo check` reports all that is true.
+        if crate::editor::is_rust_analyzer() {
+            return;
+        }
         tokens.extend(self.errors.iter().map(syn::Error::to_compile_error));
         // A stable macro cannot warn, but it can use a deprecated item at the right place.
         for (span, message, level) in &self.warnings {

@@ -18,6 +18,7 @@ use search::{Search, read_libraries, take_flags};
 use crate::report::Report;
 use crate::settings::Settings;
 use crate::text::{Location, Text};
+use crate::{editor, environment};
 
 pub struct Source {
     pub text: Text,
@@ -40,6 +41,27 @@ pub fn qualified(name: &Name) -> String {
 
 impl Source {
     pub fn read(
+        text: Text,
+        settings: &Settings,
+        root_dirs: Vec<PathBuf>,
+        report: &mut Report,
+    ) -> Source {
+        let Some(root) = environment::package_root().filter(|_| environment::is_rust_analyzer())
+        else {
+            return Source::read_in(text, settings, root_dirs, report);
+        };
+        // An editor may not say which file the block is in, and shows none of our errors.
+        let read = |text, dirs| Source::read_in(text, settings, dirs, &mut Report::default());
+        let source = read(text, root_dirs.clone());
+        match editor::folder_of_block(&root, &source.tried_paths) {
+            Some(dir) if !root_dirs.contains(&dir) => {
+                read(source.text, [root_dirs, vec![dir]].concat())
+            }
+            _ => source,
+        }
+    }
+
+    fn read_in(
         text: Text,
         settings: &Settings,
         root_dirs: Vec<PathBuf>,

@@ -9,12 +9,25 @@ use super::leaf::Leaf;
 use super::written::Written;
 
 /// How far a directive reaches.
+#[derive(PartialEq)]
 pub struct Extent {
     /// The number of its leaves, the `#` included.
     pub length: usize,
     /// Whether its first operand was written with a space after it, where that is known. This
     /// decides whether a macro has parameters.
     pub has_space_after_name: Option<bool>,
+    /// Whether it is a `#define` whose value must not be guessed.
+    pub hides_value: bool,
+}
+
+impl Extent {
+    pub fn of_length(length: usize) -> Extent {
+        Extent {
+            length,
+            has_space_after_name: None,
+            hides_value: false,
+        }
+    }
 }
 
 /// The `#`, the directive's name and its first operand.
@@ -37,8 +50,8 @@ pub fn extent(leaves: &[Leaf], written: &Written) -> Option<Extent> {
         }
     }
     Some(Extent {
-        length: line.taken,
         has_space_after_name,
+        ..Extent::of_length(line.taken)
     })
 }
 

@@ -8,8 +8,10 @@ use proc_macro2::TokenStream;
 
 use super::directive::{self, Extent, UP_TO_NAME};
 use super::leaf::{Leaf, flatten};
+use super::saved::Saved;
 use super::written::WrittenTexts;
 use super::{Text, shape};
+use crate::editor;
 
 /// A longer gap becomes a line mark rather than empty lines.
 const LONGEST_GAP: usize = 1000;
@@ -26,6 +28,7 @@ impl Text {
             has_positions,
             is_displaced: displaced(&leaves),
             written: WrittenTexts::default(),
+            saved: Saved::default(),
             anchor: 0,
         };
         writer.write_all();
@@ -38,6 +41,7 @@ struct Writer<'a> {
     has_positions: bool,
     is_displaced: Vec<bool>,
     written: WrittenTexts,
+    saved: Saved,
     /// The index of the leaf whose line is being written.
     anchor: usize,
 }
@@ -68,6 +72,10 @@ impl Writer<'_> {
         let directive = &self.leaves[hash..hash + extent.length];
         self.write_on_new_line(hash);
         for (position, leaf) in directive.iter().enumerate().skip(1) {
+            if extent.hides_value && position == UP_TO_NAME {
+                self.text.push_raw(" __cuda_inline_unknown");
+                break;
+            }
             // It would hide the rest of the line.
             if leaf.text.starts_with("///") && position + 1 < directive.len() {
                 continue;
@@ -90,11 +98,13 @@ impl Writer<'_> {
 
     fn extent(&mut self, hash: usize) -> Extent {
         let leaves = &self.leaves[hash..];
-        let of_length = |length| Extent {
-            length,
-            has_space_after_name: None,
-        };
-        if !self.has_positions {
+        let of_length = Extent::of_length;
+        if !self.has_positions && editor::is_rust_analyzer() {
+            return self
+                .saved
+                .extent(leaves)
+                .unwrap_or_else(|| shape::cautious_extent(leaves));
+        } else if !self.has_positions {
             return of_length(shape::guess_length(leaves));
         }
         let extent = match self.written.holding(&leaves[0]) {

@@ -3,6 +3,7 @@
 mod directive;
 mod layout;
 mod leaf;
+mod saved;
 mod shape;
 mod written;
 

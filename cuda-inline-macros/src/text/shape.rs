@@ -1,11 +1,25 @@
 //! Judging where a directive ends when the source that it was written in cannot be read.
 
+use super::directive::{Extent, UP_TO_NAME};
 use super::leaf::Leaf;
 
 /// A guess at the number of leaves in the directive that `leaves` start with, from its shape alone.
 pub fn guess_length(leaves: &[Leaf]) -> usize {
     let ends = |&length: &usize| !continues(&leaves[..length], &leaves[length]);
     (1..leaves.len()).find(ends).unwrap_or(leaves.len())
+}
+
+/// For an editor, where a wrong value would be a false error. Only arithmetic shows its own end, so
+/// what depends on any other macro gets no type.
+pub fn cautious_extent(leaves: &[Leaf]) -> Extent {
+    let length = guess_length(leaves);
+    let is_define = length > UP_TO_NAME && leaves[1].text == "define";
+    let value = &leaves[UP_TO_NAME.min(length)..length];
+    let mut operands = value.iter().filter(|it| it.text != "(" && it.text != "-");
+    Extent {
+        hides_value: is_define && !operands.next().is_some_and(|it| it.is_literal),
+        ..Extent::of_length(length)
+    }
 }
 
 /// As [`guess_length`] for leaves with positions, or `None` where a guess could go wrong.

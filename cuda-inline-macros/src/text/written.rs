@@ -16,7 +16,7 @@ pub struct Written {
 }
 
 impl Written {
-    fn new(file: Rc<str>, text: String) -> Written {
+    pub fn new(file: Rc<str>, text: String) -> Written {
         let later_lines = text.match_indices('\n').map(|(at, _)| at + 1);
         Written {
             file,

@@ -1,0 +1,2 @@
+// The block in `right` must not get this one.
+typedef int Element;

@@ -1,0 +1,1 @@
+struct Gain { float factor; };
