@@ -19,7 +19,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       # The compile-fail tests compare rustc's messages, and clippy's lints change with each release.
-      - run: rustup toolchain install 1.95.0 --profile minimal --component clippy,rustfmt
+      - run: rustup toolchain install 1.95.0 --profile minimal --component clippy,rustfmt,rust-analyzer,rust-src
       - run: rustup default 1.95.0
       - run: bash .ci/run
 
