@@ -1,4 +1,4 @@
-//! Builds the worker program, which the library holds and starts from memory.
+//! Builds the worker program, which the library holds and starts.
 //!
 //! Cargo cannot yet depend on a binary, so rustc is called here. The program uses only `std`. If it
 //! does not build, say for want of the target's linker, the library compiles in its own process.
@@ -20,8 +20,9 @@ const KEPT_FLAGS: [&str; 5] = [
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=worker");
     println!("cargo::rerun-if-changed=src/native");
-    let program = PathBuf::from(variable("OUT_DIR")).join("worker");
-    if variable("CARGO_CFG_TARGET_OS") != "linux" {
+    // A linker for Windows would add the extension.
+    let program = PathBuf::from(variable("OUT_DIR")).join("worker.exe");
+    if !["linux", "windows"].contains(&&*variable("CARGO_CFG_TARGET_OS")) {
         return fs::write(program, []);
     }
     build(&program).or_else(|error| {

@@ -6,7 +6,7 @@ use std::{env, fs};
 /// The folder that `cargo cuda-inline setup` installs into, with one `<major.minor>` folder per
 /// toolkit. `None` if the user has no home.
 pub fn setup_dir() -> Option<PathBuf> {
-    Some(ours_in(dirs::data_local_dir())?.join("toolkits"))
+    Some(ours_in(dirs::data_local_dir)?.join("toolkits"))
 }
 
 /// Where the headers that an NVRTC carries are written out.
@@ -15,11 +15,19 @@ pub(crate) fn unpacked_headers_dir() -> Option<PathBuf> {
 }
 
 pub(crate) fn default_cache_dir() -> Option<PathBuf> {
-    ours_in(dirs::cache_dir())
+    ours_in(dirs::cache_dir)
+}
+
+#[cfg(windows)]
+pub(crate) fn program_dir() -> Option<PathBuf> {
+    Some(ours_in(dirs::data_local_dir)?.join("programs"))
 }
 
 /// A relative `HOME` would let the current directory choose the code that runs.
-fn ours_in(base: Option<PathBuf>) -> Option<PathBuf> {
+fn ours_in(base: fn() -> Option<PathBuf>) -> Option<PathBuf> {
+    // On Windows both folders are this one, and `dirs` does not heed the variable.
+    let named = env_path("LOCALAPPDATA").filter(|_| cfg!(windows));
+    let base = named.or_else(base);
     Some(base.filter(|it| it.is_absolute())?.join("cuda-inline"))
 }
 

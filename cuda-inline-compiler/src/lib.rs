@@ -28,6 +28,8 @@ mod loader;
 mod native;
 mod per_process;
 pub mod probe;
+#[cfg(windows)]
+mod program_file;
 mod ptx;
 pub mod report;
 mod request;
@@ -53,6 +55,8 @@ pub use fixed_block::FixedBlock;
 pub use folders::setup_dir;
 pub use hash::sha256;
 pub use per_process::PerProcess;
+#[cfg(windows)]
+pub use program_file::ProgramFile;
 pub use request::{Goal, Header, Request};
 pub use resources::Resources;
 pub use sources::{SOURCE_NAME, restore_names};

@@ -5,7 +5,20 @@ use std::io::{self, Read, Write};
 use crate::native::message::{self, Part};
 use crate::native::{self, Architectures, Call, Compile, GREETING, Link};
 use crate::os;
+#[cfg(target_os = "linux")]
 use crate::precompiled::Precompiled;
+
+/// Only on Linux can a worker see which files go into parsed headers, and so tell that they are stale.
+#[cfg(not(target_os = "linux"))]
+#[derive(Default)]
+struct Precompiled {}
+
+#[cfg(not(target_os = "linux"))]
+impl Precompiled {
+    fn compile(&mut self, call: Compile) -> Result<native::Output, native::Failure> {
+        call.answer()
+    }
+}
 
 /// The one argument is the parent's process id.
 pub fn until_hung_up() {

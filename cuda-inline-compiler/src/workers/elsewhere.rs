@@ -5,6 +5,8 @@ use std::io::{self, Read, Write};
 use std::process::Child;
 use std::time::Duration;
 
+pub(super) const KEEPS_PARSED_HEADERS: bool = false;
+
 #[derive(Clone)]
 pub(super) enum Connection {}
 

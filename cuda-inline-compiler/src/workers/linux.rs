@@ -20,6 +20,8 @@ const ALLOCATOR: &str = "glibc.malloc.arena_max=1:glibc.malloc.top_pad=0x1000000
     glibc.malloc.mmap_threshold=0x2000000:glibc.malloc.trim_threshold=0x4000000:\
     glibc.malloc.hugetlb=1";
 
+pub(super) const KEEPS_PARSED_HEADERS: bool = true;
+
 /// One end of the line to a worker.
 #[derive(Clone)]
 pub(super) struct Connection(Arc<UnixStream>);

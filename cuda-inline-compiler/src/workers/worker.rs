@@ -1,7 +1,7 @@
 //! One worker process, as its parent sees it.
 //!
-//! A thread of ours, the keeper, starts the process, and in the end kills and collects it. The
-//! system kills a worker when the thread that started it ends, so that cannot be the caller's.
+//! A thread of ours, the keeper, starts the process, and in the end kills and collects it. Linux
+//! kills a worker when the thread that started it ends, so that cannot be the caller's.
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::process::{Child, ExitStatus};
@@ -15,7 +15,7 @@ use crate::native::message::{self, Part};
 use crate::native::{Call, Failure, GREETING};
 
 /// Empty if it could not be built.
-static PROGRAM: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/worker"));
+static PROGRAM: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/worker.exe"));
 
 /// How often a silent worker is looked at.
 const TICK: Duration = Duration::from_secs(1);
@@ -90,7 +90,8 @@ impl Worker {
             Part::take(&mut &answer[..]).ok_or_else(|| ErrorKind::InvalidData.into())
         });
         let digest = call.shared_start();
-        if !digest.is_empty() && !self.parsed.iter().any(|it| it == digest) {
+        let is_kept = os::KEEPS_PARSED_HEADERS && !digest.is_empty();
+        if is_kept && !self.parsed.iter().any(|it| it == digest) {
             self.parsed.push(digest.to_vec());
         }
         match answer {
@@ -227,7 +228,7 @@ impl Write for Watched<'_> {
     }
 }
 
-#[cfg(all(test, target_os = "linux"))]
+#[cfg(all(test, any(target_os = "linux", windows)))]
 mod tests {
     use super::*;
 
