@@ -11,7 +11,7 @@ pub fn setup_dir() -> Option<PathBuf> {
 
 /// Where the headers that an NVRTC carries are written out.
 pub(crate) fn unpacked_headers_dir() -> Option<PathBuf> {
-    Some(ours_in(dirs::data_local_dir())?.join("headers"))
+    Some(ours_in(dirs::data_local_dir)?.join("headers"))
 }
 
 pub(crate) fn default_cache_dir() -> Option<PathBuf> {

@@ -82,6 +82,8 @@ fn find_suitable(wanted: Option<Version>, driver: Option<&Driver>) -> Result<Opt
 fn install(options: &Options, driver: Option<&Driver>) -> Result<PathBuf> {
     let version = options.cuda.unwrap_or_else(|| default_version(driver));
     let dir = match &options.dir {
+        // A canonical path there begins with `\\?\`, which neither pip nor NVRTC can use.
+        Some(dir) if cfg!(windows) => path::absolute(dir)?,
         Some(dir) => dir.canonicalize().or_else(|_| path::absolute(dir))?,
         None => setup_dir()
             .context("there is no home folder to install into: pass --dir")?

@@ -30,7 +30,8 @@ impl Pip {
         };
         LAUNCHERS.iter().copied().map(Pip).find(works).context(
             "cannot find pip, which downloads NVIDIA's wheels: install it (on Debian and Ubuntu, \
-             `apt install python3-pip`), or install a CUDA toolkit and set CUDA_INLINE_TOOLKIT",
+             `apt install python3-pip`; on Windows, it comes with Python), or \
+             install a CUDA toolkit and set CUDA_INLINE_TOOLKIT",
         )
     }
 

@@ -1,7 +1,7 @@
 //! Makes an install appear whole or not at all.
 
 use anyhow::{Context, Result};
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
@@ -54,17 +54,54 @@ impl Staging {
 }
 
 /// `None` where a folder cannot be locked. Runs then overlap, which wastes only a download.
+#[cfg(not(windows))]
 fn lock(dir: &Path) -> Option<File> {
+    use std::fs::TryLockError;
+
     let file = File::open(dir).ok()?;
     match file.try_lock() {
         Ok(()) => {}
         Err(TryLockError::WouldBlock) => {
-            eprintln!("waiting for another setup in {}", dir.display());
+            announce_wait(dir);
             file.lock().ok()?;
         }
         Err(TryLockError::Error(_)) => return None,
     }
     Some(file)
+}
+
+/// Windows locks no folder. A file that nobody else may open does as well, and goes with its holder.
+#[cfg(windows)]
+fn lock(dir: &Path) -> Option<File> {
+    use std::os::windows::fs::OpenOptionsExt;
+    use std::{thread, time::Duration};
+
+    const DELETE_ON_CLOSE: u32 = 0x0400_0000;
+    const SHARING_VIOLATION: i32 = 32;
+    const POLL: Duration = Duration::from_millis(100);
+    let mut options = File::options();
+    options
+        .write(true)
+        .create(true)
+        .share_mode(0)
+        .custom_flags(DELETE_ON_CLOSE);
+    let open = || options.open(dir.join(".cuda-inline-lock"));
+    let is_taken = |outcome: &std::io::Result<File>| {
+        (outcome.as_ref()).is_err_and(|error| error.raw_os_error() == Some(SHARING_VIOLATION))
+    };
+    let mut outcome = open();
+    if is_taken(&outcome) {
+        announce_wait(dir);
+    }
+    while is_taken(&outcome) {
+        thread::sleep(POLL);
+        outcome = open();
+    }
+    outcome.ok()
+}
+
+fn announce_wait(dir: &Path) {
+    eprintln!("waiting for another setup in {}", dir.display());
 }
 
 /// Removes what killed runs left. One that cannot be removed does no harm.

@@ -20,7 +20,8 @@ impl Toolkit {
         }
         // Two builds of one release may carry different headers.
         let name = format!("{}-{}", self.version, self.nvrtc.size);
-        self.bundled_headers = unpacked_headers_dir().map(|dir| dir.join(name));
+        self.bundled_headers =
+            unpacked_headers_dir().map(|dir| super::spelling::for_nvrtc(&dir.join(name)));
         let folders = self.bundled_headers.iter();
         self.include_dirs
             .extend(folders.flat_map(|dir| [dir.clone(), dir.join("cccl")]));

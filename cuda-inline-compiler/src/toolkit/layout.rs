@@ -181,8 +181,9 @@ impl Toolkit {
             return false;
         };
         self.headers.push(part);
-        if !self.include_dirs.iter().any(|known| known == dir) {
-            self.include_dirs.push(dir.to_owned());
+        let dir = super::spelling::for_nvrtc(dir);
+        if !self.include_dirs.contains(&dir) {
+            self.include_dirs.push(dir);
         }
         true
     }

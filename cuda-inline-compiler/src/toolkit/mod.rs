@@ -7,6 +7,7 @@ mod layout;
 mod places;
 mod platform;
 mod search;
+mod spelling;
 
 pub(crate) use choice::{Fit, Need};
 pub(crate) use identity::Part;
@@ -161,8 +162,10 @@ impl Toolkit {
 
     /// A note for a log that complains of a missing file, if this install may be the cause.
     pub(crate) fn missing_header_hint(&self, log: &str) -> Option<String> {
-        if self.missing_headers.is_empty() || !log.contains("open source file") {
+        if !log.contains("open source file") {
             return None;
+        } else if self.missing_headers.is_empty() {
+            return spelling::hint(&self.include_dirs);
         }
         let packages = self.missing_headers.join(", ");
         let carried = match self.folder_to_unpack() {
