@@ -10,7 +10,7 @@ use libloading::Library;
 /// In the order in which cudarc tries them.
 pub const NAMES: &[&str] = match Abi::NATIVE.is_linux() {
     true => &["libcuda.so", "libcuda.so.1"],
-    false => &["nvcuda.dll"],
+    false => &["cuda.dll", "nvcuda.dll"],
 };
 
 /// The library that cudarc will find.

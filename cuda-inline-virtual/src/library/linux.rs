@@ -9,7 +9,7 @@ use std::os::fd::{FromRawFd, IntoRawFd};
 
 use libloading::os::unix::{Library, RTLD_LAZY};
 
-use super::image;
+use super::elf;
 use super::{Obstacle, Symbol};
 
 /// The first name that cudarc tries.
@@ -27,7 +27,7 @@ pub(crate) fn load(symbols: &[Symbol]) -> Result<(), Obstacle> {
     };
     let machine = machine.ok_or(Obstacle::Platform)?;
     refuse_real_driver()?;
-    let path = in_memory(&image::build(machine, NAME, symbols));
+    let path = in_memory(&elf::build(machine, NAME, symbols));
     let path = path.map_err(|error| Obstacle::Loader(error.to_string()))?;
     let ours = open(&path, 0).map_err(Obstacle::Loader)?;
 

@@ -1,22 +1,28 @@
 //! Puts our functions where cudarc looks for the driver's.
 
 #[cfg(target_os = "linux")]
-mod image;
+mod elf;
 #[cfg(target_os = "linux")]
 mod linux;
+#[cfg(windows)]
+mod pe;
+#[cfg(windows)]
+mod windows;
 
 use std::fmt;
 
 #[cfg(target_os = "linux")]
 pub(crate) use linux::load;
+#[cfg(windows)]
+pub(crate) use windows::load;
 
-#[cfg(not(target_os = "linux"))]
+#[cfg(not(any(target_os = "linux", windows)))]
 pub(crate) fn load(_: &[Symbol]) -> Result<(), Obstacle> {
     Err(Obstacle::Platform)
 }
 
 /// A function that the library exports.
-#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+#[cfg_attr(not(any(target_os = "linux", windows)), allow(dead_code))]
 pub(crate) struct Symbol {
     pub name: &'static str,
     pub address: usize,
@@ -40,8 +46,8 @@ impl fmt::Display for Obstacle {
         formatter.write_str("the virtual GPU cannot be used: ")?;
         match self {
             Obstacle::Platform => formatter.write_str(
-                "it needs Linux with glibc 2.28 or later, on x86-64 or AArch64; on Windows run \
-                 under WSL, or test kernels with `emulate`",
+                "it needs Linux with glibc 2.28 or later, on x86-64 or AArch64, or Windows on \
+                 x86-64; test kernels with `emulate`",
             ),
             Obstacle::Linked => formatter.write_str(
                 "NVIDIA's driver is linked into this program, as cudarc's `dynamic-linking` and \
@@ -50,6 +56,10 @@ impl fmt::Display for Obstacle {
             Obstacle::InUse => formatter.write_str(
                 "NVIDIA's driver is already in use in this process; ask for the virtual GPU before \
                  anything uses CUDA, or set CUDA_INLINE_DEVICE=virtual",
+            ),
+            Obstacle::Loader(cause) if cfg!(windows) => write!(
+                formatter,
+                "its library did not load ({cause}); it needs to run a DLL from %LOCALAPPDATA%"
             ),
             Obstacle::Loader(cause) => write!(
                 formatter,

@@ -121,10 +121,11 @@ pub(crate) fn describe(error: DriverError) -> String {
 
 /// A program may call cudarc before it calls us, so the variable is followed before `main`. Any
 /// error is kept for `context` to return.
-#[cfg(all(feature = "emulator", target_os = "linux"))]
+#[cfg(all(feature = "emulator", any(target_os = "linux", windows)))]
 #[used]
 // SAFETY: the section holds functions for the loader to call, and this one needs nothing of `main`.
-#[unsafe(link_section = ".init_array")]
+#[cfg_attr(not(windows), unsafe(link_section = ".init_array"))]
+#[cfg_attr(windows, unsafe(link_section = ".CRT$XCU"))]
 static BEFORE_MAIN: extern "C" fn() = {
     extern "C" fn follow_if_set() {
         if std::env::var_os(VARIABLE).is_some() {
