@@ -75,7 +75,8 @@
 //!
 //! # Compatibility
 //!
-//! It needs Rust 1.89, and a driver and NVRTC of CUDA 12.0 or later. Windows is untested.
+//! It needs Rust 1.89, and a driver and NVRTC of CUDA 12.0 or later. It is for Linux and Windows,
+//! but only x86-64 Linux has been tested with a GPU.
 //!
 //! What is documented here keeps working in later releases. Hidden items and the `cuda-inline-*`
 //! crates are internal.

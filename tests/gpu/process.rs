@@ -59,6 +59,7 @@ pub fn output(child: Child) -> String {
 }
 
 /// Whether it is in this process, or a thread here keeps a worker.
+#[cfg(target_os = "linux")]
 fn has_loaded_nvrtc() -> bool {
     let threads = std::fs::read_dir("/proc/self/task").unwrap().flatten();
     let mut names = threads.flat_map(|it| std::fs::read_to_string(it.path().join("comm")));
@@ -79,24 +80,22 @@ fn sixteen_processes_share_one_cold_cache() {
         );
         unsafe { saxpy().launch(Grid::covering(99), (99, 2.0, &x, &mut y)) }?;
         assert_eq!(stream.clone_dtoh(&y)?, [4.0; 99]);
+        #[cfg(target_os = "linux")]
         println!("compiled: {}", has_loaded_nvrtc());
         Ok(())
     });
     let cache = tempfile::tempdir().unwrap();
     let outputs = [(); 16]
-        .map(|()| child(&[], "rank", cache.path(), &[]))
+        .map(|()| child(&[], "rank", cache.path(), &[("CUDA_INLINE_LOG", "1")]))
         .map(output);
     assert!(
         outputs.iter().all(|it| it.contains("outcome: Ok")),
         "{outputs:#?}"
     );
-    assert_eq!(
-        outputs
-            .iter()
-            .filter(|it| it.contains("compiled: true"))
-            .count(),
-        1
-    );
+    let count = |part| outputs.iter().filter(|it| it.contains(part)).count();
+    assert_eq!(count(": cache miss for "), 1, "{outputs:#?}");
+    #[cfg(target_os = "linux")]
+    assert_eq!(count("compiled: true"), 1);
 }
 
 #[test]
@@ -109,6 +108,7 @@ fn an_embedded_block_runs_with_nvrtc_out_of_reach() {
         unsafe { shipped::<3>().launch(Grid::new(1, 1), (&mut x,)) }?;
         assert_eq!(stream.clone_dtoh(&x)?, [42]);
         assert_eq!(shipped::<3>().compile("sm_86")?.origin(), Origin::Embedded);
+        #[cfg(target_os = "linux")]
         assert!(!has_loaded_nvrtc());
         shipped::<4>().preload(stream.context())
     });

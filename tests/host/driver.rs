@@ -1,8 +1,7 @@
 //! A driver library that cannot be used is an error, where cudarc alone would panic.
 
-#![cfg(target_os = "linux")]
-
-use std::process::Command;
+#[path = "../support/driver.rs"]
+mod mock;
 
 const CHILD: &str = "CUDA_INLINE_TEST_CHILD";
 
@@ -17,22 +16,9 @@ fn error_with(functions: &[&str]) -> String {
         .iter()
         .map(|it| format!("#[no_mangle] pub unsafe extern \"C\" fn {it}\n"))
         .collect();
-    std::fs::write(dir.path().join("cuda.rs"), source).unwrap();
-    let mut rustc = Command::new("rustc");
-    rustc.args(["--crate-type=cdylib", "-Awarnings", "cuda.rs"]);
-    assert!(rustc.current_dir(&dir).status().unwrap().success());
-
-    let mut child = Command::new(std::env::current_exe().unwrap());
-    child.args([
-        "--exact",
-        "--nocapture",
-        std::thread::current().name().unwrap(),
-    ]);
-    let output = child
-        .env(CHILD, "1")
-        .env("LD_LIBRARY_PATH", dir.path())
-        .output()
-        .unwrap();
+    mock::build(dir.path(), &source);
+    let mut child = mock::this_test_with(Some(dir.path()));
+    let output = child.env(CHILD, "1").output().unwrap();
     assert!(output.status.success(), "{output:?}");
     String::from_utf8(output.stdout).unwrap()
 }
@@ -40,7 +26,8 @@ fn error_with(functions: &[&str]) -> String {
 #[test]
 fn a_stub_is_named() {
     let error = error_with(&["cuDriverGetVersion(_: *mut i32) -> i32 { 34 }"]);
-    assert!(error.contains("libcuda.so is a stub"), "{error}");
+    let name = cuda_inline_compiler::driver::NAMES[0];
+    assert!(error.contains(&format!("{name} is a stub")), "{error}");
 }
 
 #[test]

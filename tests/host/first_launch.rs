@@ -19,13 +19,12 @@ fn a_kernel_is_compiled_without_the_libraries_that_only_its_neighbour_uses() -> 
     Ok(())
 }
 
-#[cfg(target_os = "linux")]
 mod process {
-    use std::process::{self, Command};
+    use std::process::Command;
     use std::time::Duration;
     use std::{env, thread};
 
-    use cuda_inline::{Program, Result, cuda};
+    use cuda_inline::Program;
 
     const CHILD: &str = "CUDA_INLINE_TEST_CHILD";
 
@@ -60,7 +59,8 @@ mod process {
     }
 
     /// Forks while a thread is in `compile`, and has the child make the very same call.
-    fn fork_during(compile: impl Fn() -> Result<()> + Sync) {
+    #[cfg(unix)]
+    fn fork_during(compile: impl Fn() -> cuda_inline::Result<()> + Sync) {
         unsafe extern "C" {
             fn fork() -> i32;
             fn waitpid(process: i32, status: &mut i32, options: i32) -> i32;
@@ -73,7 +73,7 @@ mod process {
             let (child, mut status) = (unsafe { fork() }, 0);
             if child == 0 {
                 alarm(60);
-                process::exit(compile().is_err().into());
+                std::process::exit(compile().is_err().into());
             }
             // SAFETY: `status` is writable.
             assert_eq!(
@@ -84,9 +84,10 @@ mod process {
         });
     }
 
+    #[cfg(unix)]
     #[test]
     fn a_forked_child_can_compile_what_its_parent_is_compiling() {
-        cuda! {
+        cuda_inline::cuda! {
             #include <cuda/std/type_traits>
             __device__ int count;
             __global__ void counted(int* y) { *y = count++ + cuda::std::is_void<int>::value; }

@@ -23,7 +23,6 @@ mod maps;
 mod mistakes;
 mod optional_slices;
 mod parameters;
-mod platform;
 mod real_code;
 mod shared_constants;
 mod shared_types;

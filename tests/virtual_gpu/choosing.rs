@@ -1,12 +1,11 @@
 //! Which driver a process gets. Each case runs in a child, on a machine of the test's making.
 
-use std::process::Command;
 use std::sync::LazyLock;
 
 use cuda_inline::cudarc::driver::{CudaContext, sys};
 use cuda_inline::{Origin, Result, context, is_virtual, use_virtual_gpu};
 
-use crate::{one, store};
+use crate::{mock, one, store};
 
 const CHILD: &str = "CUDA_INLINE_TEST_CHILD";
 const DEVICE: &str = "CUDA_INLINE_DEVICE";
@@ -31,13 +30,10 @@ static MACHINES: LazyLock<Machines> = LazyLock::new(|| {
         std::fs::create_dir_all(&folder).unwrap();
         folder
     });
-    for name in ["libcuda.so", "libcuda.so.1"] {
+    for name in cuda_inline_compiler::driver::NAMES {
         std::fs::write(format!("{without}/{name}"), "").unwrap();
     }
-    std::fs::write(format!("{with_driver}/cuda.rs"), REAL_DRIVER).unwrap();
-    let mut rustc = Command::new("rustc");
-    rustc.args(["--crate-type=cdylib", "cuda.rs"]);
-    assert!(rustc.current_dir(&with_driver).status().unwrap().success());
+    mock::build(with_driver.as_ref(), REAL_DRIVER);
     Machines {
         with_driver,
         without,
@@ -54,16 +50,12 @@ pub fn play<T: std::fmt::Debug>(role: impl FnOnce() -> T) {
 
 /// What this test prints in a child with these variables.
 pub fn child(libraries: &str, variables: &[(&str, &str)]) -> String {
-    let mut child = Command::new(std::env::current_exe().unwrap());
-    child.args([
-        "--exact",
-        "--nocapture",
-        std::thread::current().name().unwrap(),
-    ]);
+    let folder = Some(libraries.as_ref()).filter(|_| !libraries.is_empty());
+    let mut child = mock::this_test_with(folder);
     child
         .env_remove(DEVICE)
         .env_remove("CUDA_INLINE_VIRTUAL_GPUS");
-    child.env(CHILD, "1").env("LD_LIBRARY_PATH", libraries);
+    child.env(CHILD, "1");
     let output = child.envs(variables.iter().copied()).output().unwrap();
     assert!(output.status.success(), "{output:?}");
     String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
@@ -149,6 +141,13 @@ fn a_program_can_ask_until_the_real_driver_is_in_use() {
         &["(false, Ok(\"cuda-inline virtual GPU (sm_80)\"), true)"],
     );
     assert_says(child(with_driver, &[]), &["already in use", "), false)"]);
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs LD_PRELOAD")]
+fn a_driver_that_is_linked_in_is_named() {
+    play(use_virtual_gpu);
+    let with_driver = &MACHINES.with_driver;
     let library = format!("{with_driver}/libcuda.so");
     assert_says(
         child(with_driver, &[("LD_PRELOAD", &library)]),

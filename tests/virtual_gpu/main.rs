@@ -1,14 +1,14 @@
 //! What only the virtual GPU does: it reports bugs that a real one lets pass, and takes the
 //! driver's place when asked. Each planted bug stands beside its correction.
 
-#![cfg(target_os = "linux")]
-
 mod choosing;
 mod gpus;
 mod graphs;
 mod heap;
 mod lacking;
 mod memory;
+#[path = "../support/driver.rs"]
+mod mock;
 mod races;
 mod streams;
 mod threads;

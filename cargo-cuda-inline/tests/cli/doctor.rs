@@ -1,5 +1,8 @@
-use crate::{MOCKS, Machine, Run, assert_has, build_driver, toolkit};
+use crate::{
+    LIBRARY_PATH, MOCK_DRIVER, Machine, Run, assert_has, build_driver, build_mock, toolkit,
+};
 use cuda_inline_compiler::{Arch, Cache, Request};
+use std::env;
 
 #[test]
 fn reports_gpus_toolkits_and_the_cache() {
@@ -47,7 +50,7 @@ fn each_faulty_driver_gets_its_remedy() {
     }
     let report = machine
         .tool(&["doctor"])
-        .env("LD_LIBRARY_PATH", build_driver("empty"))
+        .env(LIBRARY_PATH, build_driver("empty"))
         .fails();
     assert_has(&report, &["has no `cuDriverGetVersion`"]);
 }
@@ -73,9 +76,12 @@ fn a_missing_toolkit_lists_the_search_and_the_remedy() {
 #[test]
 fn an_nvcc_that_cudarc_cannot_go_by_gets_its_remedy() {
     let machine = Machine::new();
+    let name = format!("nvcc{}", env::consts::EXE_SUFFIX);
+    let path =
+        env::join_paths([&build_mock("nvcc", "whole", &name, "bin"), &*MOCK_DRIVER]).unwrap();
     let with = |command, nvcc| {
         let mut tool = machine.tool(&[command]);
-        tool.env("PATH", MOCKS)
+        tool.env("PATH", &path)
             .env("MOCK_NVCC", nvcc)
             .env_remove("CUDARC_CUDA_VERSION");
         tool

@@ -1,13 +1,12 @@
 //! Runs the built tool as a user would: with real NVRTC and cargo, and a mock pip and driver.
 
-#![cfg(target_os = "linux")]
-
 mod cache;
 mod doctor;
 mod inspect;
 mod setup;
 
 use cuda_inline_compiler::{Arch, Toolkit};
+use std::env::{self, consts};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, LazyLock};
@@ -15,30 +14,44 @@ use tempfile::TempDir;
 
 const MOCKS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/mock");
 
+/// Where the system looks for a library.
+const LIBRARY_PATH: &str = if cfg!(windows) {
+    "PATH"
+} else {
+    "LD_LIBRARY_PATH"
+};
+
 /// A user's folders, empty at first, on a machine with a real toolkit and a driver with no GPU.
 struct Machine(TempDir);
 
 impl Machine {
     fn new() -> Machine {
-        Machine(tempfile::tempdir().unwrap())
+        Machine(TempDir::with_prefix("Zoë 日本 ").unwrap())
     }
 
     fn path(&self, below: &str) -> PathBuf {
-        self.0.path().join(below)
+        below
+            .split('/')
+            .fold(self.0.path().to_owned(), |path, it| path.join(it))
     }
 
     /// The tool, called as cargo calls it.
     fn tool(&self, arguments: &[&str]) -> Command {
+        let inherited = env::var_os(LIBRARY_PATH).unwrap_or_default();
+        let libraries = [MOCK_DRIVER.clone()]
+            .into_iter()
+            .chain(env::split_paths(&inherited));
         let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-cuda-inline"));
         command
             .arg("cuda-inline")
             .args(arguments)
             .current_dir(self.0.path())
             .env("XDG_DATA_HOME", self.path("data"))
+            .env("LOCALAPPDATA", self.path("data"))
             .env("CUDA_INLINE_CACHE_DIR", self.path("cache"))
             .env("CUDA_INLINE_TOOLKIT", toolkit().root())
             .env_remove("CUDA_INLINE_CACHE_MAX_SIZE")
-            .env("LD_LIBRARY_PATH", &*MOCK_DRIVER)
+            .env(LIBRARY_PATH, env::join_paths(libraries).unwrap())
             .env("MOCK_DRIVER", "99000 100");
         command
     }
@@ -48,21 +61,31 @@ fn toolkit() -> Arc<Toolkit> {
     Toolkit::choose(Arch::of_device(8, 0), None).unwrap()
 }
 
-/// The folder of a `libcuda.so` built from `mock/driver.rs`.
+/// The folder of a driver built from `mock/driver.rs`.
 static MOCK_DRIVER: LazyLock<PathBuf> = LazyLock::new(|| build_driver("whole"));
 
 fn build_driver(variant: &str) -> PathBuf {
-    let dir = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("mock-driver-{variant}"));
+    let name = format!("{}cuda{}", consts::DLL_PREFIX, consts::DLL_SUFFIX);
+    build_mock("driver", variant, &name, "cdylib")
+}
+
+/// Builds one of the mocks as the file `name`, and gives its folder.
+fn build_mock(mock: &str, variant: &str, name: &str, kind: &str) -> PathBuf {
+    let dir = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("mock-{mock}-{variant}"));
     std::fs::create_dir_all(&dir).unwrap();
+    // `scripts/test-platforms` sets this where rustc is not of this platform.
+    let for_target = env::var("TARGET_RUSTFLAGS").unwrap_or_default();
     Command::new("rustc")
+        .args(for_target.split_whitespace())
         .args([
             "--edition=2024",
-            "--crate-type=cdylib",
+            "--crate-type",
+            kind,
             "--cfg",
             variant,
             "-o",
         ])
-        .args([dir.join("libcuda.so"), Path::new(MOCKS).join("driver.rs")])
+        .args([dir.join(name), Path::new(MOCKS).join(format!("{mock}.rs"))])
         .succeeds();
     dir
 }

@@ -1,16 +1,26 @@
-use crate::{MOCKS, Machine, Run, assert_has, toolkit};
+use crate::{MOCK_DRIVER, Machine, Run, assert_has, build_mock, toolkit};
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 use std::{env, fs};
 
 const TOOLKITS: &str = "data/cuda-inline/toolkits";
+
+static MOCK_PYTHON: LazyLock<PathBuf> = LazyLock::new(|| {
+    let name = format!("python3{}", env::consts::EXE_SUFFIX);
+    build_mock("python", "whole", &name, "bin")
+});
 
 impl Machine {
     /// `setup`, with a pip that behaves as `pip` says.
     fn setup(&self, pip: &str, arguments: &[&str]) -> Command {
         let mut command = self.tool(&[&["setup"], arguments].concat());
         command
-            .env("PATH", MOCKS)
-            .env("MOCK_PATH", env::var_os("PATH").unwrap())
+            .env(
+                "PATH",
+                env::join_paths([&*MOCK_PYTHON, &*MOCK_DRIVER]).unwrap(),
+            )
             .env("MOCK_PIP", pip)
             .env("MOCK_PIP_LOG", self.path("pip.log"))
             .env("MOCK_TOOLKIT", toolkit().root());
@@ -101,11 +111,12 @@ fn failures_leave_nothing_behind() {
 #[test]
 fn a_killed_run_installs_nothing_and_the_next_tidies_up() {
     let machine = Machine::new();
-    let killed = machine
-        .setup_real_version("interrupt", &[])
-        .output()
-        .unwrap();
-    assert_eq!(killed.status.code(), None);
+    let mut hanging = machine.setup_real_version("hang", &[]);
+    let mut hanging = hanging.stderr(Stdio::piped()).spawn().unwrap();
+    let mut progress = BufReader::new(hanging.stderr.take().unwrap()).lines();
+    assert!(progress.any(|line| line.unwrap().contains("fetching")));
+    hanging.kill().unwrap();
+    hanging.wait().unwrap();
     assert!(matches!(&machine.names_in(TOOLKITS)[..], [name] if name.contains("partial")));
     machine.setup_real_version("install", &[]).succeeds();
     assert_eq!(machine.names_in(TOOLKITS), [version()]);
@@ -136,7 +147,7 @@ fn dir_may_be_relative_and_new_or_empty() {
             .setup_real_version("install", &["--dir", dir])
             .succeeds();
         assert!(
-            printed.starts_with('/') && printed.ends_with(&format!("/{dir}\n")),
+            Path::new(printed.trim()).is_absolute() && Path::new(printed.trim()).ends_with(dir),
             "{printed}"
         );
         machine

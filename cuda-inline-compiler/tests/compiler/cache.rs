@@ -3,8 +3,7 @@
 use crate::child::{self, Home, compiled, files, finish, hit, request_for, run};
 use crate::{assert_has, request};
 use cuda_inline_compiler::{Cache, Fetched};
-use std::fs::{self, File, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::fs::{self, File};
 use std::path::Path;
 use std::process::Command;
 use std::sync::Barrier;
@@ -21,7 +20,8 @@ fn assert_compiled_once(mut lines: Vec<String>, processes: usize) {
 
 fn age(path: &Path, hours: u64) {
     let then = SystemTime::now() - Duration::from_secs(hours * 3600);
-    File::open(path).unwrap().set_modified(then).unwrap();
+    let file = File::options().write(true).open(path).unwrap();
+    file.set_modified(then).unwrap();
 }
 
 #[test]
@@ -153,10 +153,7 @@ fn a_fresh_entry_is_not_written_to_by_a_hit() {
     let home = Home::new();
     home.run("");
     let modified = || fs::metadata(home.entry()).unwrap().modified().unwrap();
-    File::open(home.entry())
-        .unwrap()
-        .set_modified(SystemTime::now())
-        .unwrap();
+    age(&home.entry(), 0);
     let before = modified();
     home.run("").is(hit, 0);
     assert_eq!(modified(), before);
@@ -173,8 +170,12 @@ fn the_size_variable_turns_the_cache_off_or_is_warned_of() {
     with_size("1GiB").is(hit, 0);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_folder_that_others_can_write_is_trusted_only_when_named() {
+    use std::fs::Permissions;
+    use std::os::unix::fs::PermissionsExt;
+
     let home = Home::new();
     let default = home.path(".cache/cuda-inline");
     let unnamed = || run(home.child("").env_remove("CUDA_INLINE_CACHE_DIR"));

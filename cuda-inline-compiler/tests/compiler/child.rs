@@ -1,10 +1,12 @@
 //! Real processes: this binary, run again so that it does only what `TEST_CHILD` says.
 
+#[cfg(windows)]
+use crate::windows::process::has_loaded_nvrtc;
 use crate::{arch, define, request, strings, toolkit};
 use cuda_inline_compiler::{
     Cache, Goal, Header, LinkedFile, Request, Toolkit, Version, compile, sha256,
 };
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
 use std::{env, fs};
@@ -71,11 +73,22 @@ fn main() {
         return;
     };
     let value = |name| words.split(' ').find_map(|word| word.strip_prefix(name));
-    value("fault=").into_iter().for_each(crate::faults::inject);
+    #[cfg(target_os = "linux")]
+    {
+        value("fault=")
+            .into_iter()
+            .for_each(crate::system_faults::inject);
+        if let Some(role) = value("role=") {
+            return crate::workers::play(role);
+        } else if let Some(role) = value("reuse=") {
+            return crate::reuse::play(role);
+        } else if value("overlap").is_some() {
+            return crate::process::compile_in_threads_and_check_the_process();
+        }
+    }
+    #[cfg(windows)]
     if let Some(role) = value("role=") {
-        return crate::workers::play(role);
-    } else if let Some(role) = value("reuse=") {
-        return crate::reuse::play(role);
+        return crate::windows::workers::play(role);
     }
     match words.as_str() {
         "toolkits" => Toolkit::all().iter().for_each(|t| {
@@ -86,9 +99,9 @@ fn main() {
                 t.root().display()
             )
         }),
-        _ if value("overlap").is_some() => {
-            crate::process::compile_in_threads_and_check_the_process()
-        }
+        "twice" => ["define=1", "define=2"].into_iter().for_each(|words| {
+            Cache::from_env().fetch(&request_for(words), None).unwrap();
+        }),
         _ if value("choose").is_some() => {
             match Toolkit::choose(
                 request_for(&words).arch,
@@ -109,6 +122,7 @@ fn main() {
 }
 
 /// Whether it is in this process, or a thread here keeps a worker.
+#[cfg(target_os = "linux")]
 fn has_loaded_nvrtc() -> bool {
     let threads = fs::read_dir("/proc/self/task").unwrap().flatten();
     let mut names = threads.flat_map(|it| fs::read_to_string(it.path().join("comm")));
@@ -123,11 +137,11 @@ pub struct Home(tempfile::TempDir);
 
 impl Home {
     pub fn new() -> Home {
-        Home(tempfile::tempdir().unwrap())
+        Home(tempfile::TempDir::with_prefix("Zoë 日本 ").unwrap())
     }
 
     pub fn path(&self, below: &str) -> PathBuf {
-        self.0.path().join(below)
+        self.0.path().join(below.replace('/', MAIN_SEPARATOR_STR))
     }
 
     pub fn cache(&self) -> PathBuf {
@@ -138,12 +152,16 @@ impl Home {
     pub fn child(&self, words: &str) -> Command {
         let mut command = Command::new(env::current_exe().unwrap());
         command.args(ARGUMENTS).env_clear();
+        // Without these, a program may not start on Windows or under QEMU.
+        let needed = ["SystemRoot", "QEMU_LD_PREFIX"].into_iter();
+        command.envs(needed.filter_map(|name| Some((name, env::var_os(name)?))));
         self.configure(&mut command, words);
         command
     }
 
     pub fn configure(&self, command: &mut Command, words: &str) {
-        command.env("TEST_CHILD", words).env("HOME", self.0.path());
+        command.env("TEST_CHILD", words);
+        command.envs(["HOME", "LOCALAPPDATA"].map(|name| (name, self.0.path())));
         command
             .env("CUDA_INLINE_CACHE_DIR", self.cache())
             .env("CUDA_INLINE_TOOLKIT", toolkit().root());

@@ -39,7 +39,11 @@ fn native_library(option: &str, getter: &str) -> LinkedFile {
     type Program = *mut c_void;
     type Text = *const c_char;
     let toolkit = crate::toolkit();
-    let builtins = format!("libnvrtc-builtins.so.{}", toolkit.version());
+    let cuda_inline_compiler::Version { major, minor } = toolkit.version();
+    let builtins = match cfg!(windows) {
+        true => format!("nvrtc-builtins64_{major}{minor}.dll"),
+        false => format!("libnvrtc-builtins.so.{major}.{minor}"),
+    };
     let option = CString::new(option).unwrap();
     let options = [c"-arch=sm_90".as_ptr(), option.as_ptr()];
     let source = c"__device__ int g(int i) { return i * 12345; }";

@@ -2,20 +2,19 @@
 //! quickly.
 
 mod block;
+mod cache;
+mod child;
 mod compile;
 mod cross;
 mod diagnostics;
+mod faults;
 mod link;
 mod releases;
+mod surroundings;
+mod work;
 
 #[cfg(target_os = "linux")]
-mod cache;
-#[cfg(target_os = "linux")]
-mod child;
-#[cfg(target_os = "linux")]
 mod discovery;
-#[cfg(target_os = "linux")]
-mod faults;
 #[cfg(target_os = "linux")]
 mod install;
 #[cfg(target_os = "linux")]
@@ -24,6 +23,10 @@ mod keys;
 mod process;
 #[cfg(target_os = "linux")]
 mod reuse;
+#[cfg(target_os = "linux")]
+mod system_faults;
+#[cfg(windows)]
+mod windows;
 #[cfg(target_os = "linux")]
 mod workers;
 

@@ -3,18 +3,15 @@
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{self, Child};
+use std::process;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use cuda_inline_compiler::{Cache, compile, on_every_core};
 
 use crate::child::{Home, RIGHT_CUBIN, compiled, digest, finish, request_for};
-use crate::{assert_has, failure, request};
-
-/// Takes a second or so, and then compiles.
-const SLOW: &str = "#include <cuda/atomic>\n__global__ void k(cuda::atomic<int>* x) { ++*x; }";
+use crate::work::{SLOW, compile_in_a_crowd, compile_until_exit, start, wait_for};
+use crate::{assert_has, request};
 
 /// Runs in a child.
 pub fn play(role: &str) {
@@ -43,18 +40,6 @@ fn status(process: &Path, label: &str) -> Option<String> {
     Some(value.trim().to_owned())
 }
 
-#[track_caller]
-fn wait_for<T>(mut probe: impl FnMut() -> Option<T>) -> T {
-    let began = Instant::now();
-    loop {
-        if let Some(found) = probe() {
-            return found;
-        }
-        assert!(began.elapsed() < Duration::from_secs(60));
-        thread::sleep(Duration::from_millis(5));
-    }
-}
-
 /// Whether it is well into the slow compile.
 fn is_at_work(process: &Path) -> bool {
     let kilobytes = status(process, "RssAnon:").and_then(|it| it.split(' ').next()?.parse().ok());
@@ -69,11 +54,6 @@ fn send(process: &Path, signal: i32) {
     let id = process.file_name().unwrap().to_str().unwrap();
     // SAFETY: it is a process that this test's child started.
     assert_eq!(unsafe { libc::kill(id.parse().unwrap(), signal) }, 0);
-}
-
-fn start(home: &Home, words: &str) -> Child {
-    let mut child = home.child(words);
-    child.env("CUDA_INLINE_LOG", "1").spawn().unwrap()
 }
 
 #[test]
@@ -94,15 +74,6 @@ fn a_killed_or_stuck_worker_is_replaced() {
         assert_has(&report.stderr, why);
         assert!(!worker.exists());
     }
-}
-
-#[test]
-fn code_that_crashes_the_compiler_is_an_error() {
-    let [open, close] = ["(", ")"].map(|it| it.repeat(600_000));
-    let (log, _) = failure(&request(&format!("int x = {open}1{close};")));
-    assert_has(&log, "the compiler's process ended with signal");
-    let artifact = compile(&request_for("")).unwrap();
-    assert_eq!(digest(&artifact.cubin), *RIGHT_CUBIN);
 }
 
 #[test]
@@ -138,14 +109,6 @@ fn a_worker_has_nothing_of_its_host() {
     assert!(maps.contains("libnvrtc") && !maps.contains(host.to_str().unwrap()));
     assert!(worker.join("fd/0").is_symlink() && !worker.join("fd/77").is_symlink());
     finish(child);
-}
-
-fn compile_in_a_crowd() {
-    thread::scope(|scope| {
-        for n in 0..24 {
-            scope.spawn(move || compile(&request_for(&format!("define={n}"))).unwrap());
-        }
-    });
 }
 
 #[test]
@@ -222,14 +185,6 @@ fn a_daemon_has_workers_that_outlast_its_threads() {
 fn where_no_worker_can_start_the_process_compiles() {
     let report = finish(start(&Home::new(), "fault=no-workers"));
     assert_has(&report.is(compiled, 0).stderr, "compiling in this process");
-}
-
-fn compile_until_exit() {
-    for thread in 0..4 {
-        let variant = move |n| request_for(&format!("define={thread}{n}"));
-        thread::spawn(move || (0..1000).for_each(|n| drop(compile(&variant(n)).unwrap())));
-    }
-    thread::sleep(Duration::from_millis(u64::from(process::id()) * 37 % 150));
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! C++ has the types of the platform that this program runs on, wherever it was built.
+//!
+//! It is a program of its own, so that a cross build has little to compile.
 
 use std::ffi::{c_char, c_long};
 
-use cuda_inline::{cuda, kernel, long2};
-
-use crate::one;
+use cuda_inline::{Grid, cuda, kernel, long2};
 
 cuda! {
     #include <climits>
@@ -34,6 +34,10 @@ cuda! {
 #[kernel]
 fn from_a_struct(t: Table, n: usize, out: &mut [i64]) {
     cuda! { out[0] = t.number + n; }
+}
+
+fn one() -> Grid {
+    Grid::new(1, 1)
 }
 
 #[test]
