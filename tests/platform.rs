@@ -55,6 +55,34 @@ fn layouts_and_signatures_are_the_targets() {
     assert_eq!(out, [7]);
 }
 
+/// A launch has the compiler confirm the size and the alignment of each.
+#[test]
+fn bases_and_bit_fields_are_laid_out_as_the_target_does() {
+    cuda! {
+        struct Head { long long key; int count; __device__ Head() {} };
+        struct Derived : Head { int tag; };
+        struct Mixed { char a : 3; int b : 3; char c; };
+        struct Alike { int a : 3; unsigned b : 3; char c; int d : 3; };
+        struct Spilt { int a : 30; int b : 3; char c; };
+        struct Unnamed { char a; int : 3; char c; };
+        struct Stray { char a; int : 0; char c; };
+        struct Closed { char a : 2; int : 0; char c; };
+        union Either { int a : 3; long long : 0; char c; };
+        #pragma pack(push, 1)
+        struct Packed { char a; int b : 3; char c; };
+        #pragma pack(pop)
+        struct All { Derived a; Mixed b; Alike c; Spilt d; Unnamed e; Stray f; Closed g; Either h; Packed i; };
+        __global__ void measure(const All* all, size_t* out) { *out = sizeof *all; }
+    }
+    let mut out = [0];
+    measure()
+        .emulate(one(), (&[All::default()], &mut out))
+        .unwrap();
+    assert_eq!(out, [size_of::<All>()]);
+    let expected = if cfg!(windows) { [24, 12] } else { [16, 4] };
+    assert_eq!([size_of::<Derived>(), size_of::<Mixed>()], expected);
+}
+
 #[test]
 fn predefined_macros_are_the_targets() {
     #[cfg(windows)]

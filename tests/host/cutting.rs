@@ -34,7 +34,7 @@ cuda! { #![instance()] r#"
 
 #[test]
 fn host_members_decide_the_layout_that_rust_gets() -> Result<()> {
-    assert_eq!(size_of::<Item>(), 16);
+    assert_eq!(size_of::<Item>(), if cfg!(windows) { 24 } else { 16 });
     let mut items = [Item::default(); 2];
     items[1].tag = 30;
     let mut out = [0];

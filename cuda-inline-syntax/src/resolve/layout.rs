@@ -1,6 +1,11 @@
 //! Sizes and offsets, by the Itanium C++ ABI.
+//!
+//! On Windows NVRTC departs from it in two ways: no base lends out its padding, and bit-fields are as
+//! under MSVC.
 
 use std::collections::HashSet;
+
+use cuda_inline_model::Abi;
 
 use super::reason::FUNCTION_POINTER;
 use super::{Context, Resolver};
@@ -49,6 +54,8 @@ struct Builder {
     placement: Placement,
     /// The first free bit.
     end: u64,
+    /// On Windows, after a bit-field: the size of its type, and how many bits of that are left.
+    unit: Option<(u64, u64)>,
     is_union: bool,
     is_packed: bool,
     pack: u64,
@@ -165,13 +172,18 @@ impl Resolver<'_> {
         let start = if builder.is_union { 0 } else { builder.end };
         if let Some(width) = field.width {
             let width = self.constant(width, context)?.number.clamp(0, 128) as u64;
+            whole.fields = None;
+            if !Abi::target().is_linux() {
+                builder.add_bits_as_msvc(width, part.size, align);
+                return Ok(());
+            }
             let fits = is_packed || (width > 0 && start % (8 * align) + width <= part.size * 8);
             let start = start.next_multiple_of(if fits { 1 } else { 8 * align });
             builder.end = builder.end.max(start + width);
             whole.align = whole.align.max(field.name.map_or(1, |_| align));
-            whole.fields = None;
             return Ok(());
         }
+        builder.unit = None;
         let offset = builder.place(start.div_ceil(8), align, &part);
         builder.end = builder.end.max(bounded(offset + part.size)? * 8);
         let is_visible =
@@ -246,6 +258,7 @@ impl Builder {
                 ..Placement::default()
             },
             end: 0,
+            unit: None,
             is_union: definition.is_union,
             is_packed: attributes.is_packed,
             pack: definition.pack.unwrap_or(u64::MAX),
@@ -260,11 +273,31 @@ impl Builder {
         whole.size = bounded(unpadded.max(least).next_multiple_of(whole.align))?;
         whole.data_size = match used {
             0 => 0,
-            _ if whole.is_elaborate => unpadded,
+            _ if whole.is_elaborate && Abi::target().is_linux() => unpadded,
             _ => whole.size,
         };
         whole.empties.extend((used == 0).then(|| (ty.clone(), 0)));
         Ok(whole)
+    }
+
+    /// A bit-field takes a whole value of its type, which only the next ones of that size share.
+    fn add_bits_as_msvc(&mut self, width: u64, size: u64, align: u64) {
+        let before = self.unit.take();
+        if self.is_union {
+            self.end = self.end.max(if width > 0 { 8 * size } else { 0 });
+            return;
+        }
+        let shared = before.filter(|&(own, left)| own == size && (1..=left).contains(&width));
+        if let Some((_, left)) = shared {
+            self.unit = Some((size, left - width));
+        } else if width > 0 || before.is_some() {
+            self.placement.align = self.placement.align.max(align);
+            self.end = self.end.next_multiple_of(8 * align);
+            if width > 0 {
+                self.end += 8 * size;
+                self.unit = Some((size, (8 * size).saturating_sub(width)));
+            }
+        }
     }
 
     fn clashes(&self, part: &Placement, offset: u64) -> bool {
