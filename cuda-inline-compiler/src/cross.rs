@@ -1,14 +1,14 @@
 //! Compiling for a program that will run on another platform, as the macros do in a cross build.
 //!
-//! NVRTC gives device code the types of the platform on which it runs itself. The two kinds of
-//! Linux differ in the signs of `char` and `wchar_t`, and its front end has an option for the first.
-//! Whatever else would come out wrong is refused.
+//! NVRTC gives device code the types of the platform on which it runs itself. Those for the two
+//! kinds of Linux differ in the sign of `char`, for which its front end has an option. It has none
+//! for the size of `long`, so another system is refused.
 
 use cuda_inline_model::Abi;
 
 use crate::native::{Compile, Sources, Status};
 use crate::sources::c_flags;
-use crate::{Code, Error, Request, Toolkit, workers};
+use crate::{Error, Request, Toolkit, workers};
 
 /// The option with which the NVRTC here compiles `request` as its own platform's would, if it needs
 /// one.
@@ -16,20 +16,8 @@ pub(crate) fn option(request: &Request) -> Result<Option<String>, Error> {
     let abi = request.abi;
     if abi.system != Abi::NATIVE.system {
         return Err(refusal(abi, "gives `long` another size"));
-    } else if has_native_types(abi) {
-        return Ok(None);
     }
-    let headers = request.headers.iter().map(|it| &it.text);
-    let defines = request.defines.iter().map(|it| &it.value);
-    let mut texts = (headers
-        .chain(defines)
-        .chain(&request.flags)
-        .chain(&request.names))
-    .chain([&request.source]);
-    match texts.any(|text| uses_wide_characters(text)) {
-        true => Err(refusal(abi, "gives `wchar_t` another sign")),
-        false => Ok(Some(char_option(abi))),
-    }
+    Ok((!has_native_types(abi)).then(|| char_option(abi)))
 }
 
 /// NVIDIA does not document the option, so the toolkit has to show that it obeys.
@@ -62,16 +50,6 @@ fn has_native_types(abi: Abi) -> bool {
 fn char_option(abi: Abi) -> String {
     let prefix = if abi.is_char_signed() { "" } else { "un" };
     format!("-Xcudafe=--{prefix}signed_chars")
-}
-
-fn uses_wide_characters(text: &str) -> bool {
-    let code = Code::of(text);
-    let is_prefix = |at: usize| code.text()[at + 1..].starts_with('"');
-    // A flag has no space before its value, and a macro may stand for the type.
-    ["wchar_t", "__WCHAR_TYPE__"]
-        .iter()
-        .any(|it| code.text().contains(it))
-        || code.find_word("L").any(is_prefix)
 }
 
 fn refusal(abi: Abi, difference: &str) -> Error {

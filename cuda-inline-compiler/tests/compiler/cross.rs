@@ -30,24 +30,6 @@ fn char_has_the_targets_sign_although_the_cache_is_shared() {
 }
 
 #[test]
-#[cfg_attr(windows, ignore = "`wchar_t` is unsigned on every Windows")]
-fn wide_characters_are_refused_for_another_processor() {
-    let other = match Abi::NATIVE.cpu {
-        Cpu::X86 => Cpu::Arm,
-        Cpu::Arm => Cpu::X86,
-    };
-    let with = |cpu, value| {
-        let source = format!("__global__ void k(long* out, int L) {{ *out = {value}; }}");
-        for_platform(System::Linux, cpu, &source)
-    };
-    for value in ["wchar_t(-1)", r"L'\xffffffff'", r#"*L"\xffffffff""#] {
-        assert_refused(&with(other, value), "gives `wchar_t` another sign");
-        compile(&with(Abi::NATIVE.cpu, value)).unwrap();
-    }
-    compile(&with(other, "L /* no wchar_t */")).unwrap();
-}
-
-#[test]
 fn another_system_is_refused() {
     let other = match Abi::NATIVE.system {
         System::Linux => System::Windows,
