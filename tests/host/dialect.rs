@@ -10,6 +10,7 @@ mod signatures {
         #include <cstdint>
         #include <cub/version.cuh>
 
+        #ifdef __linux__
         template <class T> struct Wider { using type = char; };
         template <> struct Wider<long> { using type = double; };
         struct Tally { int64_t total; uint_fast16_t steps; char name[PATH_MAX]; };
@@ -18,6 +19,7 @@ mod signatures {
         __global__ void widen(Wider<int64_t>::type* out, Tally* tally, Wire wire) {
             *out = max(tally->total, 0L) + tally->steps + wire.value;
         }
+        #endif
 
         __device__ int calls;
         template <class T> __global__ void count(T* out) { *out = ++calls; }

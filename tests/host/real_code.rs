@@ -75,6 +75,7 @@ fn what_only_looks_like_a_variable_is_no_shared_state() -> Result<()> {
     Ok(())
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn gccs_integers_and_the_librarys_constants_need_no_flag() -> Result<()> {
     cuda! {

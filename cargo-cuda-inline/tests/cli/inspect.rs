@@ -64,6 +64,7 @@ fn code_of(listing: &str, source: &str) -> String {
 }
 
 #[test]
+#[cfg_attr(cross_built, ignore = "needs the target's own cargo")]
 fn list_shows_signatures_and_resources_on_every_run() {
     let machine = Machine::new();
     let table = machine.inspect(&["list"]).succeeds();
@@ -96,6 +97,7 @@ fn list_shows_signatures_and_resources_on_every_run() {
 }
 
 #[test]
+#[cfg_attr(cross_built, ignore = "needs the target's own cargo")]
 fn list_follows_the_gpu_and_cargos_options() {
     let machine = Machine::new();
     let table = machine
@@ -120,6 +122,7 @@ fn list_follows_the_gpu_and_cargos_options() {
 }
 
 #[test]
+#[cfg_attr(cross_built, ignore = "needs the target's own cargo")]
 fn ptx_has_each_source_line_above_its_code() {
     let machine = Machine::new();
     let ptx = machine
@@ -141,6 +144,7 @@ fn ptx_has_each_source_line_above_its_code() {
 }
 
 #[test]
+#[cfg_attr(cross_built, ignore = "needs the target's own cargo")]
 fn a_rust_first_kernel_is_shown_as_it_was_written() {
     let machine = Machine::new();
     let table = machine.inspect(&["list", "--arch", "sm_80"]).succeeds();
@@ -153,6 +157,7 @@ fn a_rust_first_kernel_is_shown_as_it_was_written() {
 }
 
 #[test]
+#[cfg_attr(cross_built, ignore = "needs the target's own cargo")]
 fn any_instance_of_a_template_can_be_shown() {
     let machine = Machine::new();
     for (kernel, code) in [
@@ -165,6 +170,7 @@ fn any_instance_of_a_template_can_be_shown() {
 }
 
 #[test]
+#[cfg_attr(cross_built, ignore = "needs the target's own cargo")]
 fn sass_has_each_source_line_above_its_code() {
     let sass = Machine::new()
         .inspect(&["sass", "saxpy", "--arch", "sm_90"])
@@ -174,6 +180,7 @@ fn sass_has_each_source_line_above_its_code() {
 }
 
 #[test]
+#[cfg_attr(cross_built, ignore = "needs the target's own cargo")]
 fn mistakes_get_their_remedy() {
     let machine = Machine::new();
     for (arguments, message) in [
