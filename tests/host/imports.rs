@@ -130,3 +130,27 @@ fn directives_and_lines_survive() {
     let overrun = overrun().emulate(one(), (&mut [0; 14],));
     crate::assert_fails(overrun, &[&format!("imports.rs:{LINE}")]);
 }
+
+mod neighbours {
+    use cuda_inline::cuda;
+
+    cuda! {
+        #![import(super::Fill)]
+        struct Scratch { int value; };
+        __global__ void first(Fill fill, int* out) { *out += Scratch{int(fill)}.value; }
+    }
+    cuda! {
+        #![import(crate::imports::Fill)]
+        struct Scratch { float value; };
+        __global__ void second(Fill fill, int* out) { *out += Scratch{10.0f * int(fill)}.value; }
+    }
+}
+
+#[test]
+fn two_blocks_with_full_paths_can_each_have_a_struct_of_one_name() -> Result<()> {
+    let mut out = [0];
+    neighbours::first().emulate(one(), (Fill::Solid, &mut out))?;
+    neighbours::second().emulate(one(), (Fill::Solid, &mut out))?;
+    assert_eq!(out, [11]);
+    Ok(())
+}

@@ -1,5 +1,6 @@
 //! `#[share]` on constants. rustc gives each right value.
 
+use std::f64::consts::{self, PI};
 use std::ffi::c_long;
 
 use cuda_inline::{Result, cuda, float3, kernel, share};
@@ -71,6 +72,7 @@ macro_rules! constants {
 constants! {
     THIRD: f32 = 1.0 / 3.0;
     NARROWED: f32 = (0.1 + 0.2) as f32 * -core::f32::consts::PI;
+    ANGLE: f32 = (PI / 180.0 * consts::E) as f32;
     TINY: f32 = f32::from_bits(1);
     NEGATIVE_ZERO: f64 = -0.0;
     PAYLOAD: f32 = f32::from_bits(0xffc0_1234);

@@ -34,11 +34,15 @@ fn is_flat(source: &Source, settings: &Settings) -> bool {
         .chain(unit.variables.iter().map(|it| &it.name))
         .chain(unit.type_names());
     let mut own = names.filter(|name| !source.is_borrowed(name.position));
-    names_rust_types(settings) && own.all(|name| name.scope.is_empty())
+    may_name_local_types(settings) && own.all(|name| name.scope.is_empty())
 }
 
-fn names_rust_types(settings: &Settings) -> bool {
-    !settings.maps.is_empty() || settings.imported.types().next().is_some()
+fn may_name_local_types(settings: &Settings) -> bool {
+    let is_relative = |path: &syn::Path| {
+        let first = &path.segments[0].ident;
+        path.leading_colon.is_none() && !["crate", "self", "super"].iter().any(|it| first == it)
+    };
+    !settings.maps.is_empty() || settings.imported.types().any(|it| is_relative(&it.path))
 }
 
 pub fn wrap(items: Items, settings: &Settings) -> TokenStream {
@@ -48,7 +52,7 @@ pub fn wrap(items: Items, settings: &Settings) -> TokenStream {
     let allow = allow_lints();
     let module = format_ident!("__cuda_inline_{}", items.tag);
     let visibility = items.shown.clone();
-    let outer = names_rust_types(settings).then(|| quote! { use super::*; });
+    let outer = may_name_local_types(settings).then(|| quote! { use super::*; });
     let items = items.into_tokens();
     quote! {
         #allow

@@ -7,6 +7,7 @@ use syn::ext::IdentExt;
 use syn::{Error, GenericArgument, Lit, Member, Path, PathArguments, Type};
 
 use super::expression::{Expression, Kind, is_comparison, unknown};
+use super::file;
 use super::lookup::{self, Lookup, Stop};
 use super::number::{self, Number, built_in};
 use super::value::{Step, leaves, members};
@@ -64,7 +65,7 @@ impl Evaluator<'_, '_> {
             Kind::Method(receiver, name, given) => {
                 self.method(receiver, &name.to_string(), given)?
             }
-            Kind::Path(path) => return self.path(path, span),
+            Kind::Path(path) => return self.path(path, wanted, span),
             Kind::Call(path, given) => return self.call(path, given, span),
             Kind::Field(whole, name) => return self.select(whole, &field_name(name), span),
             Kind::Index(whole, at) => {
@@ -174,12 +175,14 @@ impl Evaluator<'_, '_> {
         Ok(receiver.method(name, &given))
     }
 
-    fn path(&mut self, path: &Path, span: Span) -> Outcome {
+    fn path(&mut self, path: &Path, wanted: Option<&Shape>, span: Span) -> Outcome {
         let names = names(path);
         let scalar = match &names[..] {
             [.., ty, module, _] if module == "consts" => number::named(ty),
+            [module, name] if module == "consts" => imported_float(name, wanted),
             [.., ty, _] => number::named(ty),
-            _ => None,
+            [name] => imported_float(name, wanted),
+            [] => None,
         };
         let name = &names[names.len() - 1];
         if let Some(scalar) = scalar {
@@ -320,6 +323,17 @@ impl Evaluator<'_, '_> {
         }
         known(None, span)
     }
+}
+
+/// The type of `name`, if it is `PI` or the like and comes from a `use std::f32::consts::…`.
+fn imported_float(name: &str, wanted: Option<&Shape>) -> Option<Scalar> {
+    Number::mathematical(Scalar::Double, name)?;
+    let floats = file::floats_with_constant(name).into_iter();
+    let wanted = wanted.and_then(number::scalar_of);
+    let floats = floats.filter_map(number::named);
+    floats
+        .filter(|_| wanted.is_none_or(|it| !it.is_integral()))
+        .max_by_key(|it| Some(*it) == wanted)
 }
 
 fn joined(shape: Shape, values: &[Value], times: usize, span: Span) -> Outcome {

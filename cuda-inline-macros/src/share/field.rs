@@ -9,7 +9,7 @@ use syn::spanned::Spanned;
 use syn::{Error, GenericArgument, PathArguments, Type, TypePath};
 
 use super::lookup::{self, Lookup, Stop};
-use super::{cycle, evaluate, number};
+use super::{evaluate, file, number};
 use crate::environment;
 use crate::names::{cpp_constant, replace_name};
 use crate::parcel::{Reach, Shape};
@@ -175,7 +175,7 @@ impl<'l, 'a> Resolver<'l, 'a> {
 
     /// An editor gives no file to look at, and checks no body that would need the pointee.
     fn leads_back(&self, ty: &TypePath, name: &str) -> bool {
-        let leads_back = |own: &Ident| cycle::leads_back(name, &own.to_string());
+        let leads_back = |own: &Ident| file::leads_back(name, &own.to_string());
         let is_plain = ty.path.segments.iter().all(|it| it.arguments.is_none());
         is_plain && (environment::is_rust_analyzer() || self.own.is_some_and(leads_back))
     }

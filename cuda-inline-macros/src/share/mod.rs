@@ -4,11 +4,11 @@
 //! Whatever is worked out here, rustc is asked to confirm.
 
 mod constant;
-mod cycle;
 mod enumeration;
 mod evaluate;
 mod expression;
 mod field;
+mod file;
 mod lookup;
 mod number;
 mod record;

@@ -230,20 +230,40 @@ impl Number {
         Number::exactly(result, self.scalar)
     }
 
-    /// `u32::MAX`, `f32::consts::PI` and their kin.
-    pub fn associated(scalar: Scalar, name: &str) -> Option<Number> {
-        macro_rules! of_float {
-            ($ty:ident: $($own:ident)+; $($mathematical:ident)+) => {
+    /// `f32::consts::PI` and its kin.
+    pub fn mathematical(scalar: Scalar, name: &str) -> Option<Number> {
+        macro_rules! one_of {
+            ($($known:ident)+) => {
                 match name {
-                    $(stringify!($own) => $ty::$own.into(),)+
-                    $(stringify!($mathematical) => $ty::consts::$mathematical.into(),)+
+                    $(stringify!($known) => (f32::consts::$known, f64::consts::$known),)+
                     _ => return None,
                 }
             };
+        }
+        let (narrow, wide) = one_of!(PI TAU E SQRT_2 LN_2 LN_10 LOG2_E LOG2_10 LOG10_E LOG10_2 FRAC_1_SQRT_2
+            FRAC_1_PI FRAC_2_PI FRAC_2_SQRT_PI FRAC_PI_2 FRAC_PI_3 FRAC_PI_4 FRAC_PI_6 FRAC_PI_8);
+        let value = if scalar == Scalar::Float {
+            narrow.into()
+        } else {
+            wide
+        };
+        Some(Number::real(value, scalar))
+    }
+
+    /// Those, and `u32::MAX` and its kin.
+    pub fn associated(scalar: Scalar, name: &str) -> Option<Number> {
+        macro_rules! of_float {
             ($ty:ident) => {
-                of_float!($ty: MAX MIN MIN_POSITIVE EPSILON INFINITY NEG_INFINITY NAN;
-                    PI TAU E SQRT_2 LN_2 LN_10 LOG2_E LOG2_10 LOG10_E LOG10_2 FRAC_1_SQRT_2 FRAC_1_PI
-                    FRAC_2_PI FRAC_2_SQRT_PI FRAC_PI_2 FRAC_PI_3 FRAC_PI_4 FRAC_PI_6 FRAC_PI_8)
+                match name {
+                    "MAX" => $ty::MAX.into(),
+                    "MIN" => $ty::MIN.into(),
+                    "MIN_POSITIVE" => $ty::MIN_POSITIVE.into(),
+                    "EPSILON" => $ty::EPSILON.into(),
+                    "INFINITY" => f64::INFINITY,
+                    "NEG_INFINITY" => f64::NEG_INFINITY,
+                    "NAN" => f64::NAN,
+                    _ => return Number::mathematical(scalar, name),
+                }
             };
         }
         let width = 8 * scalar.size() as u32;
