@@ -20,7 +20,7 @@ const RARER_KEYWORDS: &str = "and_eq char8_t char16_t char32_t co_await co_retur
     static_cast thread_local typeof wchar_t xor_eq";
 
 /// Some of what CUDA declares in every text, at the global scope.
-const BUILT_IN: &str = "threadIdx blockIdx blockDim gridDim warpSize size_t ptrdiff_t std cuda min max \
+const BUILT_IN: &str = "threadIdx blockIdx blockDim gridDim warpSize std cuda min max \
     abs norm clock main printf malloc free";
 
 pub fn is_keyword(name: &str) -> bool {
@@ -37,6 +37,10 @@ pub fn check_member(ident: &Ident) -> Result<()> {
         .is_some_and(|it| it.starts_with(|c: char| c == '_' || c.is_ascii_uppercase()))
     {
         "starts as only the C++ compiler's own names may"
+    } else if !name.is_ascii() {
+        "has a letter that NVRTC does not take in a name"
+    } else if listed("size_t ptrdiff_t", &name) {
+        "is a type in C++"
     } else if is_macro(&name) {
         "is a macro in C++"
     } else {

@@ -61,7 +61,7 @@ pub mod __private {
     pub use crate::types::narrow::stand_in::*;
     pub use crate::types::{
         ByValue, Contents, Difference, Field, Foreign, OnCycle, Outline, Part, Probe, TypeInfo,
-        zeroed,
+        has_numbers, zeroed,
     };
 }
 

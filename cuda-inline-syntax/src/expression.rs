@@ -37,7 +37,11 @@ pub trait Expression: Sized {
         self.advance(1);
         let no = self.nested(|this| this.conditional(live && !test.is_true()))?;
         let chosen = if test.is_true() { yes } else { no };
-        Ok(chosen.to(yes.common_type(no)))
+        Ok(if yes.ty == no.ty {
+            chosen
+        } else {
+            chosen.to(yes.common_type(no))
+        })
     }
 
     // binary = unary (operator unary)*

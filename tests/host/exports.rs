@@ -126,3 +126,22 @@ fn a_value_that_drifts_unforeseen_refuses_the_compile() -> Result<()> {
     assert_fails(drifted, &["Rust's copy of Steps<int>::COUNT is 8"]);
     Ok(())
 }
+
+#[test]
+fn a_constant_need_not_be_a_plain_constexpr() {
+    cuda! {
+        #![export(SMALL, RATE, LETTER, EITHER, ON_DEVICE, ALL_BITS)]
+        static const float SMALL = 1e-5f;
+        const double RATE = 0.5;
+        constexpr float HALF = 0.5f;
+        #define LETTER (true ? 'a' : 'b')
+        #define EITHER (true ? 1 : HALF)
+        __device__ constexpr int ON_DEVICE = 4;
+        constexpr unsigned __int128 ALL_BITS = ~(unsigned __int128)0;
+    }
+    assert_eq!(
+        (SMALL, RATE, EITHER, ON_DEVICE, ALL_BITS),
+        (1e-5, 0.5, 1.0f32, 4, u128::MAX)
+    );
+    assert_eq!(LETTER, b'a' as std::ffi::c_char);
+}

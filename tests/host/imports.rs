@@ -154,3 +154,25 @@ fn two_blocks_with_full_paths_can_each_have_a_struct_of_one_name() -> Result<()>
     assert_eq!(out, [11]);
     Ok(())
 }
+
+#[test]
+fn a_kernels_name_hides_no_function_of_the_imported_block() -> Result<()> {
+    mod counting {
+        cuda_inline::cuda! {
+            #![nvrtc("-std=c++20")]
+            template <class T> concept Small = sizeof(T) < 8;
+            struct Sum { int total; __device__ void add(Small auto x) { total += x; } };
+            __device__ int add(int x) { return 2 * x; }
+            __global__ void __launch_bounds__(1 << 5) add(Sum* sum) {}
+        }
+    }
+    cuda! {
+        #![import(counting::Sum)]
+        __device__ int add(double) { return 300; }
+        __global__ void add(Sum* sum) { sum->add(add(3)); }
+    }
+    let mut sum = [counting::Sum { total: 1 }];
+    add().emulate(one(), (&mut sum,))?;
+    assert_eq!(sum[0].total, 7);
+    Ok(())
+}

@@ -45,6 +45,37 @@ const DOWN: float3 = float3::new(0.0, -9.8, 0.0);
 #[share]
 const TABLE: [[i16; 2]; 2] = [[1, -2], [BASE as i16; 2]];
 
+mod sealed {
+    use cuda_inline::{cuda, share};
+
+    cuda! { enum Side : short { Left = -2, Right }; }
+
+    #[share]
+    #[repr(C)]
+    #[derive(Clone, Copy)]
+    pub struct Pair(pub u32, pub u8);
+    #[share]
+    #[repr(C)]
+    #[derive(Clone, Copy)]
+    pub struct Sealed(pub Pair, Side);
+    #[share]
+    pub const COPY: Sealed = Sealed(Pair(1, 2), Side::Right);
+}
+
+#[test]
+fn private_fields_and_generated_enums_are_no_obstacle() -> Result<()> {
+    #[share]
+    const KEPT: sealed::Sealed = sealed::COPY;
+    #[kernel(import(KEPT))]
+    fn read(out: &mut [i32]) {
+        cuda! { out[0] = KEPT._0._1 * 10 + KEPT._1; }
+    }
+    let mut out = [0];
+    read().emulate(one(), (&mut out,))?;
+    assert_eq!(out, [19]);
+    Ok(())
+}
+
 /// Each constant must reach a kernel with its bytes and its type.
 macro_rules! constants {
     ($($name:ident: $ty:ty = $value:expr;)+) => {
@@ -73,6 +104,8 @@ constants! {
     THIRD: f32 = 1.0 / 3.0;
     NARROWED: f32 = (0.1 + 0.2) as f32 * -core::f32::consts::PI;
     ANGLE: f32 = (PI / 180.0 * consts::E) as f32;
+    COUNTED: u32 = (-8i16).count_ones() + (-1i32).leading_zeros() + f32::MANTISSA_DIGITS + <u8>::MAX as u32;
+    NESTED: u8 = sealed::COPY.0.1;
     TINY: f32 = f32::from_bits(1);
     NEGATIVE_ZERO: f64 = -0.0;
     PAYLOAD: f32 = f32::from_bits(0xffc0_1234);

@@ -203,3 +203,17 @@ fn an_edit_changes_what_is_compiled() -> Result<()> {
     assert_eq!([code_with!(3), code_with!(4)], [3, 4]);
     Ok(())
 }
+
+#[test]
+fn an_enum_can_be_written_to_an_emulated_variable() -> Result<()> {
+    cuda! {
+        #![import(Activation)]
+        __constant__ Activation chosen;
+        __global__ void is_square(bool* out) { *out = chosen == Activation::Square; }
+    }
+    let mut out = [false];
+    chosen().write_emulated(&Activation::Square)?;
+    is_square().emulate(one(), (&mut out,))?;
+    assert_eq!(out, [true]);
+    Ok(())
+}

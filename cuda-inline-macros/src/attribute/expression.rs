@@ -51,7 +51,8 @@ pub fn without_closures(tokens: TokenStream) -> TokenStream {
 }
 
 fn written_out(slice: &Ident, method: &str, arguments: TokenStream) -> Option<TokenStream> {
-    let tokens = Vec::from_iter(arguments);
+    let mut tokens = Vec::from_iter(arguments);
+    tokens.pop_if(|last| last.to_string() == ",");
     let words = Vec::from_iter(tokens.iter().map(TokenTree::to_string));
     let (passes_if_absent, name, start) =
         match (method, &Vec::from_iter(words.iter().map(|it| &**it))[..]) {

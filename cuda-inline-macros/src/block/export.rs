@@ -55,7 +55,7 @@ fn value(unit: &Unit, ty: &Type, number: Number) -> Value {
     };
     let shape = match ty {
         Type::Scalar(scalar) => share::scalar_shape(*scalar),
-        _ => parcel::Shape::of(unit.spell(ty)),
+        _ => parcel::Shape::of(unit.spell(ty), unit.layout(ty).map_or(0, |it| it.size)),
     };
     let numbers = vec![bits];
     Value { shape, numbers }
@@ -124,6 +124,10 @@ impl Constant<'_> {
         let bits = Literal::i128_unsuffixed(self.value.numbers[0]);
         match (number, ty) {
             (Number::Integer(value), Type::Scalar(Scalar::Bool)) => (value != 0).to_token_stream(),
+            // The reader holds the upper half of a `u128`'s values as negative ones.
+            (Number::Integer(value @ ..0), Type::Scalar(Scalar::UnsignedInt128)) => {
+                (value as u128).to_token_stream()
+            }
             (Number::Integer(_), _) => bits.to_token_stream(),
             (Number::Real(real), _) if !real.is_finite() => quote!(#rust::from_bits(#bits)),
             (Number::Real(real), Type::Scalar(Scalar::Float)) => {

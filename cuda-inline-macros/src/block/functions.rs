@@ -90,7 +90,17 @@ impl<'a> Functions<'a> {
         for (asked, answer) in settings.instances.iter().zip(&unit.instances) {
             functions.add_instance(asked, answer, report);
         }
-        let variables = unit.variables.iter().filter(|it| is_own(&it.name));
+        let is_exported = |variable: &syntax::Variable| {
+            variable.is_const
+                && settings
+                    .exports
+                    .iter()
+                    .any(|it| it.name.unraw() == variable.name.identifier)
+        };
+        let variables = unit
+            .variables
+            .iter()
+            .filter(|it| is_own(&it.name) && !is_exported(it));
         variables.for_each(|it| functions.add_variable(it));
         if !source.text.is_guessed && !report.has_errors() {
             let is_kernel = |name: &String| overloads.contains_key(name) || named.contains(name);

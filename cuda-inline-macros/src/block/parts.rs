@@ -40,6 +40,8 @@ fn reading_flags(settings: &Settings, root_dirs: &[PathBuf]) -> Vec<String> {
     let flag = |flag: flags::Flag| {
         let value = match &*flag.name {
             DEFINE | UNDEFINE => flag.value?,
+            // Text for an older standard reads the same under the default one.
+            "--std" => flag.value.filter(|it| it.starts_with("c++2"))?,
             INCLUDE_PATH => {
                 let folder = flag.value?.replace('\\', "/");
                 let mut folders = root_dirs.iter().map(|dir| dir.join(&folder));

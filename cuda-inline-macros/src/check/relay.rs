@@ -214,6 +214,13 @@ impl Relay<'_> {
             (NoteKind::OwnSignature(arguments), _) => {
                 format!("in the instance with {}", arguments?)
             }
+            (_, Some(position)) if self.compiler.source.is_borrowed(position) => {
+                format!(
+                    "{} in what comes with the import at {}",
+                    note.subject,
+                    self.block.place(position)
+                )
+            }
             (_, Some(position)) => format!("{} at {}", note.subject, self.block.place(position)),
             (_, None) => note.text.to_owned(),
         })

@@ -1,5 +1,7 @@
 //! Where the text or the flags of another block would get in the way of this one's.
 
+use std::ops::Range;
+
 use cuda_inline_compiler::Code;
 use cuda_inline_model::flags::{self, DEFINE};
 use cuda_inline_model::leading_name;
@@ -10,44 +12,45 @@ use crate::names::is_word;
 use crate::parcel::Part;
 use crate::report::Report;
 
-/// Another block's kernels are of no use here, so each makes way for a later one of its name.
+/// Another block's kernels are of no use here, so each makes way for a later one of its name. Only
+/// their own declarations change, since a method or a device function may have that name too.
 pub fn rename_kernels(parts: &mut [(Part, &Item)], own: &str) {
-    let mut taken = kernel_names(own);
+    let mut taken = Vec::from_iter(kernel_names(own).into_iter().map(|it| own[it].to_owned()));
     for (part, _) in parts.iter_mut().rev().filter(|it| it.0.block.is_some()) {
-        let names = kernel_names(&part.text);
-        for name in names.iter().filter(|it| taken.contains(it)) {
-            part.text = rename_function(&part.text, name, &format!("{name}_{}", part.id));
+        let places = kernel_names(&part.text);
+        let names = Vec::from_iter(places.iter().map(|it| part.text[it.clone()].to_owned()));
+        for (place, name) in places.iter().zip(&names).rev() {
+            if taken.contains(name) {
+                part.text.insert_str(place.end, &format!("_{}", part.id));
+            }
         }
         taken.extend(names);
     }
 }
 
-fn kernel_names(text: &str) -> Vec<String> {
-    let name = |head: &str| {
-        let callees = head
-            .split_inclusive('(')
-            .filter_map(|it| it.strip_suffix('('));
-        let mut words = callees.filter_map(|it| it.trim_end().rsplit(|c| !is_word(c)).next());
-        words
-            .find(|it| !it.is_empty() && !it.starts_with("__"))
-            .map(String::from)
-    };
-    text.split("__global__").skip(1).filter_map(name).collect()
-}
-
-fn rename_function(text: &str, old: &str, new: &str) -> String {
-    let code = Code::of(text);
-    let starts = Vec::from_iter(code.find_word(old));
-    let mut text = text.to_owned();
-    for start in starts.into_iter().rev() {
-        if text[start + old.len()..]
-            .trim_start()
-            .starts_with(['(', '<'])
-        {
-            text.replace_range(start..start + old.len(), new);
+/// Where each `__global__` declaration has its name.
+fn kernel_names(text: &str) -> Vec<Range<usize>> {
+    let name = |start: usize| {
+        let (mut at, mut depth) = (start, 0);
+        for piece in text[start..].split_inclusive(['(', ')', '<', ';', '{']) {
+            let head = piece.trim_end_matches(['(', ')', '<', ';', '{']).trim_end();
+            let word = head.rsplit(|it| !is_word(it)).next().unwrap_or_default();
+            let is_name = depth == 0 && !word.is_empty() && !word.starts_with("__");
+            match piece.as_bytes().last()? {
+                b'(' | b'<' if is_name => {
+                    return Some(at + head.len() - word.len()..at + head.len());
+                }
+                b'(' => depth += 1,
+                b')' => depth -= 1,
+                b'<' => {}
+                _ => break,
+            }
+            at += piece.len();
         }
-    }
-    text
+        None
+    };
+    let code = Code::of(text);
+    code.find_word("__global__").filter_map(name).collect()
 }
 
 /// Adds the other blocks' flags, unless an import would give one of this block's macros another value.
@@ -76,7 +79,10 @@ pub fn merge_flags(
         let is_new = |it: &(String, String)| known.iter().all(|old| old.0 != it.0);
         known.extend(Vec::from_iter(theirs.into_iter().filter(is_new)));
         for flag in &block.flags {
-            if flags.iter().all(|it| it.value() != *flag) {
+            let is_standard = |it: &str| it.trim_start_matches('-').starts_with("std");
+            let replaces =
+                |it: &LitStr| it.value() == *flag || is_standard(flag) && is_standard(&it.value());
+            if !flags.iter().any(replaces) {
                 flags.push(LitStr::new(flag, item.span()));
             }
         }

@@ -137,7 +137,7 @@ impl Imported {
 
     /// Whether this is the name of one of Rust's enums.
     pub fn is_rust_enum(&self, name: &str) -> bool {
-        let mut enums = self.parts.iter().filter(|it| !it.variants.is_empty());
+        let mut enums = self.parts.iter().filter(|it| it.is_enum);
         enums.any(|it| self.names.first(it) == name)
     }
 

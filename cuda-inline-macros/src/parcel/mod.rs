@@ -43,6 +43,8 @@ wire_structs! {
         pub reach: Reach,
         /// A type's size and alignment, where those are known.
         pub layout: Option<(u64, u64)>,
+        /// An enum's variants.
+        pub variants: Vec<(String, i128)>,
         pub value: Option<Value>,
     }
 
@@ -58,8 +60,9 @@ wire_structs! {
         pub assertions: Option<String>,
         /// A struct's fields.
         pub fields: Vec<(String, Shape)>,
-        /// An enum's variants.
-        pub variants: Vec<(String, i128)>,
+        /// Where each of those lies, if that is known.
+        pub offsets: Vec<u64>,
+        pub is_enum: bool,
         /// The spellings of the structs that it points to and that do not come with it.
         pub pointees: Vec<String>,
         /// For an export, its block's identity and its name there.
@@ -70,7 +73,7 @@ wire_structs! {
     /// What a block's text needs in order to read the same elsewhere.
     #[derive(Clone)]
     pub struct BlockPart {
-        /// Its `-D`, `-U` and `-I` flags.
+        /// Its `-D`, `-U`, `-I` and `-std` flags.
         pub flags: Vec<String>,
         pub root_dirs: Vec<String>,
         /// The identity of each shared item that it mentions, with the name that it uses.
@@ -81,6 +84,8 @@ wire_structs! {
     #[derive(Clone, Default, PartialEq)]
     pub struct Shape {
         pub base: String,
+        /// The size of that, or 0 if it is not known.
+        pub base_size: u64,
         /// Outermost first: an array's length, or `None` for a pointer.
         pub layers: Vec<Option<u64>>,
     }
@@ -94,6 +99,12 @@ wire_structs! {
     }
 }
 
+impl Subject {
+    pub fn shape(&self) -> Shape {
+        Shape::of(&self.spelling, self.layout.map_or(0, |it| it.0))
+    }
+}
+
 impl Part {
     /// How C++ names a shared item before a block has chosen its name.
     pub fn spelling(&self) -> String {
@@ -102,10 +113,28 @@ impl Part {
 }
 
 impl Shape {
-    pub fn of(base: impl Into<String>) -> Shape {
+    pub fn of(base: impl Into<String>, base_size: u64) -> Shape {
         Shape {
             base: base.into(),
+            base_size,
             layers: Vec::new(),
+        }
+    }
+
+    /// For one without pointers.
+    pub fn size(&self) -> u64 {
+        self.layers
+            .iter()
+            .flatten()
+            .fold(self.base_size, |size, length| size.saturating_mul(*length))
+    }
+
+    /// The type of an array's elements.
+    pub fn element(&self) -> Shape {
+        let layers = self.layers.iter().skip(1).copied().collect();
+        Shape {
+            layers,
+            ..self.clone()
         }
     }
 

@@ -10,6 +10,8 @@ use super::lookup::{self, Lookup, Stop};
 use super::{Shared, evaluate, value};
 use crate::parcel::Subject;
 
+const MISREAD: &str = "C++ would get another value for this constant; write its value as a literal";
+
 pub struct Constant {
     pub visibility: Visibility,
     pub name: Ident,
@@ -47,7 +49,7 @@ impl Constant {
         let mut part = lookup::new_part(name, value);
         part.text = String::from_iter(includes) + &value::declaration(&worked_out, &parts);
         part.assertions = Some(value::assertions_in_cpp(&worked_out, &parts));
-        let confirmation = value::confirmation(&worked_out, &parts, &quote!(#name), true);
+        let confirmation = value::confirmation(&worked_out, &parts, &quote!(#name), MISREAD);
         Ok(Shared {
             part,
             items: quote!(#checks #confirmation),

@@ -36,15 +36,17 @@ pub fn share(
     let names = data.variants.iter().map(|it| it.ident.unraw().to_string());
 
     let mut part = lookup::new_part(&input.ident, item);
-    part.variants = names.zip(values).collect();
+    let variants = Vec::from_iter(names.zip(values));
+    part.is_enum = true;
     let enumerator =
         |(name, value): &(_, _)| format!("{name} = {}, ", number::integer_in_cpp(*value));
-    let enumerators = String::from_iter(part.variants.iter().map(enumerator));
+    let enumerators = String::from_iter(variants.iter().map(enumerator));
     part.text = format!("enum class @ : {} {{ {enumerators}}};", shape.base);
     Ok(Shared {
-        items: items(input, data, &part.variants, &part.spelling()),
+        items: items(input, data, &variants, &part.spelling()),
         subject: Subject {
             is_value_only: true,
+            variants,
             layout: Some((integer.size(), integer.size())),
             ..Subject::default()
         },

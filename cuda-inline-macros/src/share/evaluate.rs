@@ -192,11 +192,11 @@ impl Evaluator<'_, '_> {
             return known(self.lookup.parcel(path)?.subject.value.clone(), span);
         };
         let shape = self.shape_of(&owner, span)?;
-        let mut variants = self
-            .lookup
-            .part(&shape.base)
-            .into_iter()
-            .flat_map(|it| &it.variants);
+        known(
+            built_in(&names[names.len() - 2]).is_none().then_some(()),
+            span,
+        )?;
+        let mut variants = self.lookup.parcel(&owner)?.subject.variants.iter();
         let numbers = vec![known(variants.find(|it| it.0 == *name), span)?.1];
         Ok(Value { shape, numbers })
     }
@@ -265,7 +265,7 @@ impl Evaluator<'_, '_> {
             Some(name) if name == "Self" => known(None, span),
             name => match name.and_then(|it| built_in(it)) {
                 Some((shape, _)) => Ok(shape),
-                None => Ok(Shape::of(&self.lookup.parcel(ty)?.subject.spelling)),
+                None => Ok(self.lookup.parcel(ty)?.subject.shape()),
             },
         }
     }
@@ -297,10 +297,7 @@ impl Evaluator<'_, '_> {
         wanted: Option<&Shape>,
         span: Span,
     ) -> Outcome {
-        let wanted = wanted.map(|it| Shape {
-            base: it.base.clone(),
-            layers: it.layers.iter().skip(1).copied().collect(),
-        });
+        let wanted = wanted.map(Shape::element);
         let values = lookup::all(elements.iter().map(|it| self.value(it, wanted.as_ref())))?;
         let mut shape = values[0].shape.clone();
         let length = values.len().saturating_mul(times);

@@ -2,6 +2,7 @@
 //! double its build time.
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use quote::quote;
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
@@ -140,6 +141,13 @@ fn unary(input: ParseStream, has_structs: bool) -> Result<Expression> {
             Kind::Index(operand, inside(input, whole)?).at(span)
         } else if input.parse::<Option<Token![.]>>()?.is_some() {
             let span = input.span();
+            // Rust's lexer takes the `0.1` of `pair.0.1` for a number.
+            if let Some(both) = input.parse::<Option<syn::LitFloat>>()? {
+                for position in both.base10_digits().split('.') {
+                    operand = Kind::Field(operand, syn::parse_str(position)?).at(span);
+                }
+                continue;
+            }
             match input.parse()? {
                 Member::Named(name) if input.peek(token::Paren) => {
                     Kind::Method(operand, name, inside(input, list)?).at(span)
@@ -171,7 +179,16 @@ fn operand(input: ParseStream, has_structs: bool) -> Result<Expression> {
 }
 
 fn named(input: ParseStream, has_structs: bool) -> Result<Expression> {
-    let ExprPath { qself, path, .. } = input.parse()?;
+    let ExprPath {
+        mut qself,
+        mut path,
+        ..
+    } = input.parse()?;
+    // A `macro_rules!` writes `<$ty>::MAX`.
+    if let Some(own) = qself.take_if(|it| it.position == 0) {
+        let ty = own.ty;
+        path = syn::parse2(quote!(#ty #path))?;
+    }
     let span = path
         .segments
         .last()

@@ -42,7 +42,7 @@ impl FieldType {
     fn new(spelling: &str, rust: TokenStream) -> FieldType {
         let probe = quote_spanned!(rust.span()=> <#rust as ::cuda_inline::__private::ByValue>);
         FieldType {
-            shape: Shape::of(spelling),
+            shape: Shape::of(spelling, 0),
             spelling: spelling.to_owned(),
             outline: quote!(#probe::VALUE_OUTLINE),
             info: quote!(#probe::describe_value()),
@@ -199,11 +199,16 @@ impl<'l, 'a> Resolver<'l, 'a> {
     fn named(&mut self, ty: &TypePath, arguments: &[&GenericArgument]) -> Result<FieldType, Stop> {
         let subject = &self.lookup.parcel(&ty.path)?.subject;
         let mut named = FieldType {
+            shape: subject.shape(),
             layout: subject.layout,
             is_value_only: subject.is_value_only,
             named: Some((ty.to_token_stream(), subject.reach)),
             ..FieldType::new(&subject.spelling, ty.to_token_stream())
         };
+        // The macro that answered may not be that of the type which the path names.
+        if !subject.is_value_only {
+            named.outline = quote_spanned!(ty.span()=> <#ty as ::cuda_inline::DeviceType>::OUTLINE);
+        }
         let arguments = lookup::all(arguments.iter().map(|it| self.argument(it)))?;
         if !arguments.is_empty() {
             let spellings = Vec::from_iter(arguments.iter().map(|it| &*it.spelling));

@@ -43,11 +43,6 @@ impl<'a> Lookup<'a> {
         self.answers.all.iter().flat_map(|it| &it.1.parts)
     }
 
-    /// The shared struct or enum that C++ spells so.
-    pub(super) fn part(&self, spelling: &str) -> Option<&'a Part> {
-        self.all().find(|it| it.spelling() == spelling)
-    }
-
     /// Those of every answer, each once.
     pub(super) fn parts(&self) -> Vec<Part> {
         let mut parts: Vec<Part> = Vec::new();

@@ -27,20 +27,24 @@ pub fn named(name: &str) -> Option<Scalar> {
 pub fn built_in(name: &str) -> Option<(Shape, (u64, u64))> {
     match builtin::named(name)?.0 {
         Type::Scalar(scalar) => Some((shape_of(scalar), (scalar.size(), scalar.size()))),
-        Type::Library(it) => Some((Shape::of(format!("::{}", it.name)), (it.size, it.align))),
+        Type::Library(it) => Some((
+            Shape::of(format!("::{}", it.name), it.size),
+            (it.size, it.align),
+        )),
         _ => None,
     }
 }
 
 pub fn shape_of(scalar: Scalar) -> Shape {
     // Under their own names they come back to Rust as `usize` and `isize`.
-    Shape::of(match scalar {
+    let spelling = match scalar {
         Scalar::Size => "size_t".to_owned(),
         Scalar::PtrDiff => "ptrdiff_t".to_owned(),
         Scalar::LongLong | Scalar::Int64 => return shape_of(Scalar::RustI64),
         Scalar::UnsignedLongLong | Scalar::UnsignedInt64 => return shape_of(Scalar::RustU64),
         _ => Unit::default().spell(&Type::Scalar(scalar)),
-    })
+    };
+    Shape::of(spelling, scalar.size())
 }
 
 pub fn scalar_of(shape: &Shape) -> Option<Scalar> {
@@ -209,6 +213,7 @@ impl Number {
         let value = self.bits;
         let count = |count: u32| Number::integer(count.into(), Scalar::UnsignedInt);
         let unsigned = u128::try_from(value).ok();
+        let pattern = value as u128 & (u128::MAX >> (128 - self.width()));
         let divisor = || u128::try_from(other?).ok().filter(|it| *it > 0);
         let result = match name {
             "abs" => value.checked_abs()?,
@@ -219,9 +224,9 @@ impl Number {
             "next_power_of_two" => unsigned?.checked_next_power_of_two()? as i128,
             "is_power_of_two" => return Some(Number::truth(unsigned?.is_power_of_two())),
             "ilog2" => return count(value.checked_ilog2()?),
-            "count_ones" => return count(unsigned?.count_ones()),
+            "count_ones" => return count(pattern.count_ones()),
             "trailing_zeros" => return count(value.trailing_zeros().min(self.width())),
-            "leading_zeros" => return count(unsigned?.leading_zeros() + self.width() - 128),
+            "leading_zeros" => return count(pattern.leading_zeros() + self.width() - 128),
             "wrapping_add" => return Number::integer(value.wrapping_add(other?), self.scalar),
             "wrapping_sub" => return Number::integer(value.wrapping_sub(other?), self.scalar),
             "wrapping_mul" => return Number::integer(value.wrapping_mul(other?), self.scalar),
@@ -259,6 +264,11 @@ impl Number {
                     "MIN" => $ty::MIN.into(),
                     "MIN_POSITIVE" => $ty::MIN_POSITIVE.into(),
                     "EPSILON" => $ty::EPSILON.into(),
+                    "MANTISSA_DIGITS" => {
+                        return Number::integer($ty::MANTISSA_DIGITS.into(), Scalar::UnsignedInt)
+                    }
+                    "MAX_EXP" => return Number::integer($ty::MAX_EXP.into(), Scalar::Int),
+                    "MIN_EXP" => return Number::integer($ty::MIN_EXP.into(), Scalar::Int),
                     "INFINITY" => f64::INFINITY,
                     "NEG_INFINITY" => f64::NEG_INFINITY,
                     "NAN" => f64::NAN,

@@ -61,7 +61,8 @@ pub fn share(
 
     let mut part = lookup::new_part(&input.ident, item);
     let own = part.spelling();
-    let layout = layout(&fields, &repr);
+    let (layout, offsets) = layout(&fields, &repr).unzip();
+    part.offsets = offsets.unwrap_or_default();
     part.text = declaration(&fields, &repr).replace(FieldType::OWN, "::@");
     part.fields = Vec::from_iter(
         fields
@@ -97,15 +98,17 @@ fn declaration(fields: &[Field], repr: &Repr) -> String {
     }
 }
 
-fn layout(fields: &[Field], repr: &Repr) -> Option<(u64, u64)> {
-    let (mut end, mut widest) = (0u64, repr.least_alignment());
+/// The size and the alignment, and each field's offset.
+fn layout(fields: &[Field], repr: &Repr) -> Option<((u64, u64), Vec<u64>)> {
+    let (mut end, mut widest, mut offsets) = (0u64, repr.least_alignment(), Vec::new());
     for field in fields {
         let (size, align) = field.ty.layout?;
         let align = align.min(repr.packed.unwrap_or(align));
-        end = end.checked_next_multiple_of(align)?.checked_add(size)?;
-        widest = widest.max(align);
+        let offset = end.checked_next_multiple_of(align)?;
+        (end, widest) = (offset.checked_add(size)?, widest.max(align));
+        offsets.push(offset);
     }
-    Some((end.checked_next_multiple_of(widest)?, widest))
+    Some(((end.checked_next_multiple_of(widest)?, widest), offsets))
 }
 
 fn impls(name: &Ident, fields: &[Field], spelling: &str, is_value_only: bool) -> TokenStream {

@@ -2,12 +2,11 @@
 
 use cuda_inline_model::literal;
 use cuda_inline_syntax::{LibraryKind, LibraryType, Scalar};
-use proc_macro2::{Literal, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::number::{self, Number};
-use crate::names::ident;
 use crate::parcel::{Part, Shape, Value};
 use crate::types::builtin;
 
@@ -22,11 +21,8 @@ pub enum Step {
 
 /// The elements or the fields of a type; none for a number or an enum.
 pub fn members(shape: &Shape, parts: &[Part]) -> Vec<(Step, Shape)> {
-    if let Some((&Some(length), layers)) = shape.layers.split_first() {
-        let element = Shape {
-            base: shape.base.clone(),
-            layers: layers.to_vec(),
-        };
+    if let Some(&Some(length)) = shape.layers.first() {
+        let element = shape.element();
         return Vec::from_iter((0..length).map(|at| (Step::Index(at), element.clone())));
     }
     let part = parts.iter().find(|it| it.spelling() == shape.base);
@@ -149,47 +145,45 @@ fn test_number(place: &str, shape: &Shape, scalar: Scalar, bits: i128) -> String
     }
 }
 
-/// Has rustc confirm that the constant at `path` has this value. A struct's fields may be private
-/// anywhere but at the definition.
+/// The offset and the size of each of a type's numbers.
+fn places(shape: &Shape, parts: &[Part], start: u64) -> Vec<(u64, u64)> {
+    let members = members(shape, parts);
+    if members.is_empty() {
+        return vec![(start, shape.size())];
+    }
+    let part = parts.iter().find(|it| it.spelling() == shape.base);
+    let offsets = part
+        .filter(|_| shape.layers.is_empty())
+        .map(|it| &it.offsets);
+    let within = |(at, (_, member)): (usize, &(Step, Shape))| {
+        let offset = offsets.and_then(|it| it.get(at).copied());
+        places(
+            member,
+            parts,
+            start + offset.unwrap_or(at as u64 * member.size()),
+        )
+    };
+    members.iter().enumerate().flat_map(within).collect()
+}
+
+/// Has rustc confirm that the constant at `path` has this value, or else say `message`. It goes by
+/// bytes, since a struct's fields may be private.
 pub fn confirmation(
     value: &Value,
     parts: &[Part],
     path: &TokenStream,
-    is_definition: bool,
+    message: &str,
 ) -> TokenStream {
-    let leaves = leaves(&value.shape, parts);
-    let tests = leaves
-        .iter()
-        .zip(&value.numbers)
-        .filter_map(|((steps, shape), &bits)| {
-            let step = |step: &Step| match step {
-                Step::Index(at) => Some(Literal::u64_unsuffixed(*at)).map(|at| quote!([#at])),
-                Step::Field(name) => is_definition.then(|| field(name)),
-            };
-            let steps = steps.iter().map(step).collect::<Option<TokenStream>>()?;
-            let number = Literal::i128_unsuffixed(bits);
-            Some(match number::scalar_of(shape) {
-                Some(scalar) if !scalar.is_integral() => {
-                    let ty = builtin::scalar(scalar);
-                    quote!(#ty::to_bits(#path #steps) == #number)
-                }
-                None if !parts.iter().any(|it| it.spelling() == shape.base) => return None,
-                _ => quote!(#path #steps as ::core::primitive::i128 == #number),
-            })
-        });
-    let message = match is_definition {
-        true => "C++ would get another value for this constant; write its value as a literal",
-        false => "this constant hides a shared one of its name; mark it `#[share]`, or rename it",
-    };
-    let assertions =
-        tests.map(|test| quote_spanned!(path.span()=> ::core::assert!(#test, #message);));
-    quote!(const _: () = { #(#assertions)* };)
-}
-
-fn field(name: &str) -> TokenStream {
-    match name.strip_prefix('_').and_then(|it| it.parse().ok()) {
-        Some(position) => Some(Literal::usize_unsuffixed(position)).map(|it| quote!(.#it)),
-        None => Some(ident(name)).map(|it| quote!(.#it)),
-    }
-    .unwrap_or_default()
+    let numbers = places(&value.shape, parts, 0)
+        .into_iter()
+        .zip(&value.numbers);
+    let numbers = numbers.map(|((offset, size), bits)| quote!((#offset, #size, #bits)));
+    let ty = number::scalar_of(&value.shape)
+        .map(builtin::scalar)
+        .into_iter();
+    let size = value.shape.size();
+    let holds = quote!(unsafe { ::cuda_inline::__private::has_numbers #(::<#ty>)* (&#path, #size, &[#(#numbers),*]) });
+    let assertion = quote_spanned!(path.span()=> ::core::assert!(__HOLDS, #message));
+    let name = quote_spanned!(path.span()=> __HOLDS);
+    quote!(const _: () = { const #name: ::core::primitive::bool = #holds; #assertion };)
 }

@@ -79,7 +79,7 @@ impl Source {
             return Ok(());
         };
         Err(format!(
-            "this kernel would get a copy of its own of the variable `{}`; write it in the `cuda!` block that declares that",
+            "this kernel would get a copy of its own of the variable `{}`; write it in the `cuda!` block that declares that, or rename what has its name here",
             super::qualified(&variable.name)
         ))
     }

@@ -337,6 +337,10 @@ impl<'a> Types<'a> {
     fn subject(&self, key: &Type) -> Subject {
         let is_template = matches!(key, Type::Record(index, arguments) if arguments.is_empty() && !self.unit.records[*index].template.is_empty());
         let layout = self.unit.layout(key).ok().filter(|_| !is_template);
+        let enumerators = match key {
+            Type::Enum(index) => &self.unit.enums[*index].enumerators[..],
+            _ => &[],
+        };
         Subject {
             spelling: match is_template {
                 true => format!("::{}", qualified(&self.name_of(key))),
@@ -345,6 +349,10 @@ impl<'a> Types<'a> {
             is_template,
             is_value_only: self.is_value_only(key),
             layout: layout.map(|it| (it.size, it.align)),
+            variants: enumerators
+                .iter()
+                .map(|it| (it.name.clone(), it.value))
+                .collect(),
             ..Subject::default()
         }
     }

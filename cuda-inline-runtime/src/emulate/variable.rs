@@ -13,6 +13,7 @@ use crate::base::Cause;
 use crate::base::error::from_emulator;
 use crate::block::BlockState;
 use crate::module::Module;
+use crate::types::ByValue;
 use crate::{DeviceType, Result, Variable};
 
 thread_local! {
@@ -63,7 +64,7 @@ fn address_of(instance: &Instance, lowered: &str, size: usize) -> Result<u64> {
     }
 }
 
-impl<T: DeviceType> Variable<T> {
+impl<T: ByValue> Variable<T> {
     /// Sets the value that `emulate` sees on this thread.
     pub fn write_emulated(&self, value: &T) -> Result<()> {
         let value = bytes::store(slice::from_ref(value)).map_err(|error| self.name_in(error))?;
@@ -75,7 +76,10 @@ impl<T: DeviceType> Variable<T> {
     }
 
     /// The value that `emulate` has left on this thread.
-    pub fn read_emulated(&self) -> Result<T> {
+    pub fn read_emulated(&self) -> Result<T>
+    where
+        T: DeviceType,
+    {
         let mut copy = vec![0; size_of::<T>()];
         self.at_emulated_address(|memory, address| memory.read(address, &mut copy))?;
         // SAFETY: a `DeviceType` is valid as zeros.

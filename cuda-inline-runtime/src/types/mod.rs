@@ -12,7 +12,7 @@ use cuda_inline_model::Abi;
 use cuda_inline_model::block::{Claim, EnumeratorClaim, FieldClaim, Instance};
 use cudarc::driver::{DeviceRepr, ValidAsZeroBits};
 pub use outline::{Difference, Outline};
-pub use shared::{ByValue, OnCycle, Part};
+pub use shared::{ByValue, OnCycle, Part, has_numbers};
 
 /// A generated type's default. Beside a `mem::zeroed` of its own, rustc would look for a fault along
 /// every path to every field, and nested structs have twice as many paths at each level.

@@ -47,3 +47,27 @@ pub trait Part<const FIELD: usize> {
     note = "put `#[cuda_inline::share]` on it; if it has that, point to it under another name, from a `use … as`"
 )]
 pub trait OnCycle<const ID: u64> {}
+
+/// Whether `value` takes `size` bytes, and has each number at that offset and in that many bytes.
+///
+/// # Safety
+///
+/// It must run only at build, where reading padding or a pointer is an error.
+pub const unsafe fn has_numbers<T>(value: &T, size: u64, mut numbers: &[(u64, u64, i128)]) -> bool {
+    if size_of::<T>() as u64 != size {
+        return false;
+    }
+    while let [(offset, size, number), rest @ ..] = numbers {
+        let mut at = 0;
+        while at < *size as usize {
+            // SAFETY: rustc refuses a read that is out of bounds.
+            let byte = unsafe { *(&raw const *value).cast::<u8>().add(*offset as usize + at) };
+            if byte != number.to_le_bytes()[at] {
+                return false;
+            }
+            at += 1;
+        }
+        numbers = rest;
+    }
+    true
+}

@@ -81,6 +81,21 @@ impl<'a> Drift<'a> {
         reasons.into_iter().min().map_or(Ok(()), Err)
     }
 
+    /// Refuses a macro that has had one value for a part of the text, and another for the rest.
+    pub fn refuse_redefined(&self, name: Symbol) -> Result<(), String> {
+        let bodies = self.settings.all(name).iter().filter_map(|&(file, at)| {
+            let file = &self.sources.files[file];
+            let directive = &file.directives[at];
+            let body = directive.operands(&file.tokens).iter().map(|it| it.symbol);
+            (directive.is_obeyed_first && directive.name == sym::DEFINE)
+                .then(|| Vec::from_iter(body))
+        });
+        match HashSet::<_>::from_iter(bodies).len() > 1 {
+            true => Err("it is defined more than once, so kernels may see different values; give each its own name".into()),
+            false => Ok(()),
+        }
+    }
+
     fn follow(&self, lead: Lead, pending: &mut Vec<Lead>) -> Result<(), String> {
         let (name, kind): (_, fn(_) -> _) = match lead {
             Lead::Place(at) => return self.follow_place(at, pending),

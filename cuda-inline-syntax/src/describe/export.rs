@@ -35,6 +35,12 @@ pub fn exports(
             words.filter_map(|word| model.symbols.find(word)),
             read.map(|&span| model.stream.extent(span)),
         );
+        let is_steady = is_steady.and(
+            model
+                .symbols
+                .find(text)
+                .map_or(Ok(()), |it| drift.refuse_redefined(it)),
+        );
         let (refusal, value) = match found {
             Ok((ty, value)) => {
                 let number = value

@@ -25,7 +25,8 @@ impl Preprocessor<'_> {
         let file = cursor.file;
         let index = cursor.directive;
         let tokens = cursor.tokens.clone();
-        let directive = &self.sources.files[file].directives[index];
+        let directive = &mut self.sources.files[file].directives[index];
+        directive.is_obeyed_first |= self.findings.readings == 1;
         let name = directive.name;
         let operands = directive.operands(&tokens);
         let opens_branch = directive.opens_branch();

@@ -50,6 +50,8 @@ pub struct Findings {
     /// Where a macro call starts that the compiler must get expanded: it holds `__COUNTER__`, which
     /// NVRTC lacks, or hides a call that is rewritten.
     pub opaque_calls: BTreeSet<Offset>,
+    /// How many have begun.
+    readings: usize,
     /// The targets on which each condition holds.
     conditions: HashMap<Vec<Symbol>, Targets>,
     definers: BySymbol<Definers>,
@@ -168,6 +170,7 @@ pub fn preprocess(
     sources: &mut Sources,
     findings: &mut Findings,
 ) -> Expansion {
+    findings.readings += 1;
     let imported = input.imported_constants.iter();
     let mut preprocessor = Preprocessor {
         served: Targets::serving(&input.archs),

@@ -163,7 +163,7 @@ const UNUSED: Value = Value {
     ty: Scalar::Int,
 };
 
-impl Constant<'_, '_> {
+impl<'a> Constant<'_, 'a> {
     fn unexpected(&self) -> String {
         let word = self.resolver.model.text(self.rest.start);
         format!("`{word}` is not supported in a constant")
@@ -238,6 +238,10 @@ impl Constant<'_, '_> {
         let name = self.resolver.model.text(last);
         let is_call = matches!(self.peek(0).symbol, sym::OPEN_PAREN | sym::OPEN_BRACE);
         if !live {
+            // Its type still counts, in a `?:`.
+            if !is_call && let Ok(Meaning::Bound(Binding::Value(value))) = self.dead_meaning(path) {
+                return Ok(value);
+            }
             return is_call.then(|| self.group()).transpose().map(|_| UNUSED);
         }
         match self.resolver.path(path, self.context, false)? {
@@ -269,6 +273,20 @@ impl Constant<'_, '_> {
                 Err(format!("`{name}` is no constant with a known value"))
             }
             _ => Err(format!("`{name}` is not a known integer constant")),
+        }
+    }
+
+    /// Only for an export, since a template may name itself where it is short-circuited.
+    fn dead_meaning(&mut self, path: Span) -> Outcome<Meaning<'a>> {
+        let is_plain = self
+            .resolver
+            .model
+            .stream
+            .find(path, &[sym::LESS])
+            .is_none();
+        match self.resolver.memory.has_reals() && is_plain {
+            true => self.resolver.path(path, self.context, false),
+            false => Err(String::new()),
         }
     }
 

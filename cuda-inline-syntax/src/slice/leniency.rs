@@ -51,6 +51,16 @@ fn folded_constants(nodes: &Nodes) -> BTreeSet<usize> {
             foldable.insert(node);
         }
     }
+    // An export's value is asserted after the text.
+    let later = nodes
+        .trailers
+        .iter()
+        .flat_map(|&it| nodes.model.stream.slice(it));
+    used.extend(
+        later
+            .flat_map(|it| nodes.named.all(it.symbol))
+            .filter(|it| foldable.contains(it)),
+    );
     used
 }
 

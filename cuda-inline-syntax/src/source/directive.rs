@@ -25,6 +25,8 @@ pub struct Directive {
     /// Whether it, or a branch before it, asks for a header or a macro that one toolkit has and
     /// another lacks. We take the header to be there, and the macro not.
     pub is_guessed: bool,
+    /// Whether the reading for the block's first target obeyed it.
+    pub is_obeyed_first: bool,
     /// Whether its condition holds on some of the block's targets and not on others.
     pub splits_targets: bool,
     /// For an `#include`, what it names, once that is known.
@@ -42,6 +44,7 @@ impl Directive {
             was_taken: false,
             is_ruled_out: false,
             is_guessed: false,
+            is_obeyed_first: false,
             splits_targets: false,
             header: None,
         }
