@@ -11,6 +11,7 @@ use crate::{assert_fails, one};
         grid = Grid::new(1, y.len()),
         requires(
             mask.is_none() || mask.len() == y.len(),
+            mask.map_or(0, |it| it.len()) <= 2,
             copy.is_none_or(|it| it.len() * 2 >= y.len() * 2,),
             mask.is_some_and(|it| !it.is_empty()) || copy.map_or(true, |it| it.len() < 100),
         ),

@@ -61,6 +61,9 @@ fn written_out(slice: &Ident, method: &str, arguments: TokenStream) -> Option<To
             ("map_or", [absent @ ("true" | "false"), ",", "|", name, "|", ..]) => {
                 (*absent == "true", *name, 5)
             }
+            ("map_or", ["0", ",", "|", name, "|", own, ".", "len", "()"]) if own == name => {
+                return Some(quote!(#slice.len()));
+            }
             _ => return None,
         };
     let test = replace_name(tokens[start..].iter().cloned().collect(), name, slice);
