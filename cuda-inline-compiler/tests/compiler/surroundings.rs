@@ -2,6 +2,7 @@
 
 use crate::assert_has;
 use crate::child::{Home, compiled, hit, request_for, run};
+use cuda_inline_compiler::Version;
 use std::fs;
 
 #[test]
@@ -40,7 +41,15 @@ fn compiles_hits_and_failures_are_dumped() {
         assert_has(&read("headers/value.h"), "value()");
         assert_has(&read("flags.txt"), "--gpu-architecture=sm_90\n");
         assert_has(&read("log.txt"), "registers");
-        assert_has(&read("kernel.ptx"), "\"src/main.rs\"");
+        let has_lines = crate::toolkit().version() > Version::new(12, 0);
+        assert_has(
+            &read("kernel.ptx"),
+            if has_lines {
+                "\"src/main.rs\""
+            } else {
+                ".entry"
+            },
+        );
         assert!(read("kernel.cubin").starts_with("\x7fELF"));
     }
     let (_, read) = dump("source=bogus;", "failed");
