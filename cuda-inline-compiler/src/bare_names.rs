@@ -1,9 +1,9 @@
 //! Keeping headers in memory from hiding the toolkit's own.
 //!
 //! NVRTC takes a header in memory for every include that is spelled like it. The libcu++ of CUDA
-//! 12.3 to 12.5 includes its neighbours as `"type_traits"` and the like, and would get our
-//! stand-ins. `setup` gives that libcu++ to earlier releases too. So before 12.6 such a header has
-//! only its absolute name, and the texts in memory ask for it by that.
+//! 12.0 to 12.5 includes its neighbours as `"type_traits"` and the like, and would get our
+//! stand-ins. With those releases such a header has only its absolute name, and the texts in memory
+//! ask for it by that.
 
 use crate::{Header, Version};
 use std::borrow::Cow;
@@ -38,6 +38,13 @@ impl<'a> BareNames<'a> {
         }
         line
     }
+}
+
+/// The header of libcu++'s that its neighbours mean by this bare name, if `headers` has a corrected
+/// copy of it. They would otherwise find the one on disk.
+pub(crate) fn corrected_neighbour<'a>(name: &str, headers: &'a [Header]) -> Option<&'a str> {
+    let mut names = headers.iter().map(|it| it.name.as_str());
+    names.find(|it| it.strip_prefix("cuda/std/") == Some(name))
 }
 
 /// Whether the `<` or `"` at `at` cannot start template arguments or a string.

@@ -4,7 +4,7 @@
 //! line information. For a file with a relative name, both mean the current directory. So it is
 //! given absolute names only, and those are turned back in the log and the PTX.
 
-use crate::bare_names::BareNames;
+use crate::bare_names::{BareNames, corrected_neighbour};
 use crate::native::Sources;
 use crate::{Code, Error, Header, Version};
 use std::cell::LazyCell;
@@ -50,6 +50,8 @@ impl Sources {
                 let absolute = format!("{HEADER_ROOT}{}", name.replace("..", "_.._"));
                 if !bare.has(name) {
                     add(name, &format!("#include \"{absolute}\""))?;
+                } else if let Some(copy) = corrected_neighbour(name, given) {
+                    add(name, &format!("#include <{copy}>"))?;
                 }
                 add(&absolute, text)?;
             }

@@ -66,7 +66,7 @@ pub(super) fn corrected_headers(
     };
     let integers = DECLARERS.into_iter().filter_map(move |(path, name)| {
         let text = read(path).filter(|it| it.lines().any(|line| own_include(line).is_some()))?;
-        Some(Header::new(name, correct(&text)))
+        Some(Header::new(name, correct(name, &text)))
     });
     let tuples = TUPLE_TRAITS.into_iter().filter_map(move |(path, guard)| {
         let text = read(path).filter(|it| it.contains(FREESTANDING))?;
@@ -81,10 +81,18 @@ pub(super) fn corrected_headers(
     integers.chain(tuples).chain(curand).chain(runtime)
 }
 
-fn correct(text: &str) -> String {
-    text.lines()
-        .flat_map(|line| [own_include(line).unwrap_or(line), "\n"])
-        .collect()
+fn correct(name: &str, text: &str) -> String {
+    let correct_line = |line: &str| {
+        // A copy has no folder. Before CUDA 12.2, this one includes its neighbours by quoted names.
+        let quoted = line
+            .strip_prefix("#include \"")
+            .filter(|_| name == "cuda/std/cstdint");
+        match quoted.and_then(|it| it.split('"').next()) {
+            Some(neighbour) => format!("#include <cuda/std/{neighbour}>\n"),
+            None => format!("{}\n", own_include(line).unwrap_or(line)),
+        }
+    };
+    text.lines().map(correct_line).collect()
 }
 
 /// The include of the stand-in that has what `line` declares.
@@ -108,5 +116,27 @@ fn is_declaration(line: &str) -> bool {
         // Declares the fast and least types of one width.
         ["_LIBCUDACXX_ADDITIONAL_INTS", _] => true,
         _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Version;
+    use crate::native::Sources;
+
+    /// No wheel has the libcu++ of CUDA 12.0, so this is a likeness of its `<cuda/std/cstdint>`.
+    #[test]
+    fn the_oldest_libcudacxx_finds_the_copy_and_the_copy_its_neighbours() {
+        let name = "cuda/std/cstdint";
+        let copy = correct(name, "typedef long long int64_t;\n#include \"climits\"");
+        assert_eq!(copy, "#include <stdint.h>\n#include <cuda/std/climits>\n");
+        let headers = [Header::new("cstdint", ""), Header::new(name, copy)];
+        let sources = Sources::new("", &headers, &[], Version::new(12, 0)).unwrap();
+        assert_eq!(&*sources.header_names[0], c"cstdint");
+        assert_eq!(
+            sources.header_texts[0].to_string_lossy().trim(),
+            "#include <cuda/std/cstdint>"
+        );
     }
 }

@@ -1,5 +1,6 @@
 // flags: --expt-relaxed-constexpr
 // gives: 1, 2.5, 3, 2, 8, 1
+// needs CUDA: 12.2
 #include <optional>
 #include <tuple>
 namespace mine { template <class...> struct tuple {}; }
