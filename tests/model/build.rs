@@ -170,7 +170,7 @@ fn round_trip(ty: &Type) -> String {
 
 fn main() {
     println!("cargo::rerun-if-env-changed={SEED}");
-    let seed = env::var(SEED).map_or(20, |it| it.parse().expect("the seed is a number"));
+    let seed = env::var(SEED).map_or(1, |it| it.parse().expect("the seed is a number"));
     let (mut random, mut types) = (Random(seed), Vec::new());
     let mut text = String::from("use cuda_inline::*;\n");
     for length in 1..4 {
