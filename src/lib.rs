@@ -16,6 +16,7 @@ pages! {
     launching = "../docs/launching.md",
     sharing = "../docs/sharing.md",
     tuning = "../docs/tuning.md",
+    tutorial = "../docs/tutorial.md",
     types = "../docs/types.md",
     virtual_gpu = "../docs/virtual-gpu.md",
 }
