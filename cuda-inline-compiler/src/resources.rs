@@ -12,6 +12,14 @@ const EIATTR_REGCOUNT: u8 = 0x2f;
 ///
 /// Registers and shared memory limit how many blocks fit on a multiprocessor at once. Stack and
 /// spills live in local memory, which is as slow as global memory.
+///
+/// ```
+/// # use cuda_inline_compiler::Resources;
+/// // For `kernel().compile("sm_90")?.resources()`.
+/// fn is_lean(resources: Resources) -> bool {
+///     resources.registers <= 64 && resources.spill_store_bytes == 0
+/// }
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Resources {

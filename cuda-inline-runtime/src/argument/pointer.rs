@@ -15,10 +15,34 @@ use crate::order::pause::Epoch;
 use crate::types::{Contents, DeviceType, Outline, TypeInfo};
 
 /// A null pointer. A bare `None` cannot be used, since Rust could not infer its type.
+///
+/// ```no_run
+/// # use cuda_inline::{Grid, Null, cuda};
+/// cuda! { __global__ void add(const float* bias, float* y) { *y += bias ? *bias : 1; } }
+///
+/// # fn main() -> cuda_inline::Result<()> {
+/// # let stream = cuda_inline::context(0)?.default_stream();
+/// # let mut y = stream.alloc_zeros::<f32>(1)?;
+/// // SAFETY: `y` has an element.
+/// unsafe { add().launch(Grid::new(1, 1), (Null, &mut y)) }?;
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Null;
 
 /// Passes a shared buffer for a `T*` that the kernel only reads: `ReadOnly(&x)`.
+///
+/// ```no_run
+/// # use cuda_inline::{Grid, ReadOnly, cuda};
+/// cuda! { __global__ void copy(float* from, float* to) { *to = *from; } }
+///
+/// # fn main() -> cuda_inline::Result<()> {
+/// # let stream = cuda_inline::context(0)?.default_stream();
+/// # let (from, mut to) = (stream.alloc_zeros::<f32>(1)?, stream.alloc_zeros::<f32>(1)?);
+/// // SAFETY: each has an element, and the kernel does not write to `from`.
+/// unsafe { copy().launch(Grid::new(1, 1), (ReadOnly(&from), &mut to)) }?;
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct ReadOnly<B>(pub B);
 
@@ -27,6 +51,18 @@ pub struct ReadOnly<B>(pub B);
 /// It borrows nothing, and takes no part in choosing a stream or ordering work: whoever launches
 /// with it must see that the memory is alive and that other streams are done with it.
 /// [`Holding`](crate::Holding) does both.
+///
+/// ```no_run
+/// # use cuda_inline::{Grid, Ptr, cuda};
+/// cuda! { __global__ void square(const float* x, float* y) { *y = *x * *x; } }
+///
+/// # fn main() -> cuda_inline::Result<()> {
+/// # let stream = cuda_inline::context(0)?.default_stream();
+/// let x = stream.clone_htod(&[3.0f32])?;
+/// // SAFETY: `x` has an element, and stays alive and on this stream.
+/// unsafe { square().launch(Grid::new(1, 1).on(&stream), (Ptr::of(&x), Ptr::of(&x))) }?;
+/// # Ok(()) }
+/// ```
 #[repr(transparent)]
 pub struct Ptr<T> {
     address: u64,

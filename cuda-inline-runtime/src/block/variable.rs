@@ -18,6 +18,16 @@ use crate::module::{Module, Purpose};
 use crate::{Error, Result, capture};
 
 /// A `__constant__` or `__device__` variable of a block. It has a value in each context.
+///
+/// ```no_run
+/// cuda_inline::cuda! { __constant__ float weights[3]; }
+///
+/// # fn main() -> cuda_inline::Result<()> {
+/// # let stream = cuda_inline::context(0)?.default_stream();
+/// weights().write(&stream, &[0.25, 0.5, 0.25])?;
+/// assert_eq!(weights().read(&stream)?[1], 0.5);
+/// # Ok(()) }
+/// ```
 pub struct Variable<T> {
     pub(crate) block: &'static BlockState,
     pub(crate) index: usize,

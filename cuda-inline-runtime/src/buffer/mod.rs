@@ -18,6 +18,20 @@ pub(crate) use hold::{Hold, is_shared_with_host, wait_during_pause};
 /// Memory that a kernel can read: cudarc's slices and views, and its unified and pinned memory, also
 /// through references, `Box`, `Rc` and `Arc`. Another allocator's buffers can implement it.
 ///
+/// ```no_run
+/// # use cuda_inline::{Buffer, Grid, Result, cuda};
+/// cuda! { __global__ void show(const int* x) { printf("%d\n", x[threadIdx.x]); } }
+///
+/// fn show_all(x: &impl Buffer<Element = i32>) -> Result<()> {
+///     // SAFETY: there is one thread for each element.
+///     unsafe { show().launch(Grid::new(1, x.len()), (x,)) }
+/// }
+/// # fn main() -> cuda_inline::Result<()> {
+/// # let stream = cuda_inline::context(0)?.default_stream();
+/// # show_all(&stream.alloc_zeros(4)?)?;
+/// # Ok(()) }
+/// ```
+///
 /// # Safety
 ///
 /// The address must be that of `len` aligned elements in the context of `stream`. None of the
@@ -60,6 +74,19 @@ pub unsafe trait Buffer {
 }
 
 /// Device memory that a kernel can write.
+///
+/// ```no_run
+/// # use cuda_inline::{BufferMut, Grid, Result};
+/// # cuda_inline::cuda! { __global__ void clear(float* x) { x[threadIdx.x] = 0; } }
+/// fn clear_all(x: &mut impl BufferMut<Element = f32>) -> Result<()> {
+///     // SAFETY: there is one thread for each element.
+///     unsafe { clear().launch(Grid::new(1, x.len()), (x,)) }
+/// }
+/// # fn main() -> cuda_inline::Result<()> {
+/// # let stream = cuda_inline::context(0)?.default_stream();
+/// # clear_all(&mut stream.alloc_zeros(4)?)?;
+/// # Ok(()) }
+/// ```
 ///
 /// # Safety
 ///

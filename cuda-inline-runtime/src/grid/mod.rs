@@ -10,6 +10,14 @@ use cudarc::driver::{CudaStream, LaunchConfig};
 ///
 /// Nothing is checked until the launch, which refuses a negative or oversized size with an error.
 /// A grid without blocks does nothing.
+///
+/// ```
+/// # use cuda_inline::Grid;
+/// // 10 blocks of 256 threads.
+/// let exact = Grid::new(10, 256);
+/// // A thread for each pixel, in as many blocks of 16 by 16 as that takes.
+/// let image = Grid::covering((1920, 1080)).block((16, 16)).shared_bytes(1024);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Grid {
@@ -135,6 +143,18 @@ impl From<LaunchConfig> for Grid {
 }
 
 /// A [`Grid`] with its stream, from [`Grid::on`].
+///
+/// ```no_run
+/// # use cuda_inline::Grid;
+/// # cuda_inline::cuda! { __global__ void clear(float* x) { x[threadIdx.x] = 0; } }
+/// # fn main() -> cuda_inline::Result<()> {
+/// # let stream = cuda_inline::context(0)?.default_stream();
+/// # let mut x = stream.alloc_zeros::<f32>(32)?;
+/// let side = stream.context().new_stream()?;
+/// // SAFETY: there is one thread for each element.
+/// unsafe { clear().launch(Grid::new(1, 32).on(&side), (&mut x,)) }?;
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct GridOn {
@@ -144,6 +164,16 @@ pub struct GridOn {
 
 /// What a launch takes first: a [`Grid`], a [`GridOn`] or cudarc's `LaunchConfig`, or a reference
 /// to one.
+///
+/// ```
+/// # use cuda_inline::{Config, Result, cudarc::driver::CudaSlice};
+/// # cuda_inline::cuda! { __global__ void clear(float* x) { x[threadIdx.x] = 0; } }
+/// unsafe fn clear_on(grid: impl Config, x: &mut CudaSlice<f32>) -> Result<()> {
+///     // SAFETY: the caller gives a block no more threads than `x` has elements.
+///     unsafe { clear().launch(grid, (x,)) }
+/// }
+/// # fn main() {}
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not describe a launch",
     note = "use `Grid::covering(threads)` or `Grid::new(blocks, threads)`"
@@ -152,6 +182,11 @@ pub trait Config: sealed::Config {}
 
 /// A size in one to three dimensions: a `usize`, `u64`, `u32` or `i32`, or a pair or triple of
 /// them.
+///
+/// ```
+/// # use cuda_inline::Grid;
+/// assert_eq!(Grid::new(8, 128usize), Grid::new((8, 1), (128u32, 1, 1)));
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a size",
     note = "use a `usize`, `u64`, `u32` or `i32`, or a pair or triple of them"

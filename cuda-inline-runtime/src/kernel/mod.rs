@@ -35,6 +35,15 @@ use crate::{Compiled, Dims, Error, Result};
 ///
 /// Every handle dereferences to this, so these methods can be called on `saxpy()` itself. The
 /// handle adds the typed ones: `launch`, `define` and `emulate`.
+///
+/// ```no_run
+/// # cuda_inline::cuda! { __global__ void clear(float* x) { x[threadIdx.x] = 0; } }
+/// # fn main() -> cuda_inline::Result<()> {
+/// let context = cuda_inline::context(0)?;
+/// clear().preload(&context)?;
+/// println!("{} allows {} threads", clear().name(), clear().max_threads(&context)?);
+/// # Ok(()) }
+/// ```
 pub struct Kernel {
     pub(crate) definition: Definition,
     /// By device ordinal.

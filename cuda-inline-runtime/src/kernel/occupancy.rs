@@ -15,6 +15,17 @@ use crate::base::driver::ask;
 use crate::grid::geometry::Geometry;
 
 /// How many blocks of a kernel a GPU can run at once.
+///
+/// ```no_run
+/// # use cuda_inline::Grid;
+/// # cuda_inline::cuda! { __global__ void clear(float* x) { x[threadIdx.x] = 0; } }
+/// # fn main() -> cuda_inline::Result<()> {
+/// let context = cuda_inline::context(0)?;
+/// let occupancy = clear().occupancy(&context, 256, 0)?;
+/// // As many blocks as can run at once.
+/// let grid = Grid::new(occupancy.resident_blocks, 256).cooperative();
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Occupancy {

@@ -9,6 +9,15 @@ use super::{Module, Origin};
 use crate::Resources;
 
 /// A kernel compiled for one architecture, from [`Kernel::compile`](crate::Kernel::compile).
+///
+/// ```
+/// # cuda_inline::cuda! { __global__ void clear(float* x) { x[threadIdx.x] = 0; } }
+/// # fn main() -> cuda_inline::Result<()> {
+/// let compiled = clear().compile("sm_90")?;
+/// assert!(compiled.ptx().contains("st.global"));
+/// println!("{} bytes of machine code", compiled.cubin().len());
+/// # Ok(()) }
+/// ```
 #[derive(Clone)]
 pub struct Compiled {
     pub(crate) module: Arc<Module>,

@@ -59,6 +59,18 @@ impl Purpose {
 }
 
 /// Where a [`Compiled`] came from.
+///
+/// ```
+/// # use cuda_inline::{Origin, cuda};
+/// cuda! {
+///     #![embed(sm_90)]
+///     __global__ void nothing() {}
+/// }
+///
+/// # fn main() -> cuda_inline::Result<()> {
+/// assert_eq!(nothing().compile("sm_90")?.origin(), Origin::Embedded);
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Origin {

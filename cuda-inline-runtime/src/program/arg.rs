@@ -13,6 +13,16 @@ use crate::types::{Contents, TypeInfo};
 use crate::{Buffer, BufferMut, DeviceType, Null, ReadOnly, Result, TensorMap};
 
 /// One argument of a [`ProgramKernel`](crate::ProgramKernel).
+///
+/// ```no_run
+/// # use cuda_inline::{Arg, Grid, Program};
+/// # let stream = cuda_inline::context(0)?.default_stream();
+/// # let mut y = stream.alloc_zeros::<f32>(1)?;
+/// let set = Program::new("__global__ void set(float a, float* y) { *y = a; }").kernel("set")?;
+/// // SAFETY: `y` has an element.
+/// unsafe { set.launch(Grid::new(1, 1), [Arg::value(&2.0f32), Arg::write(&mut y)]) }?;
+/// # cuda_inline::Result::<()>::Ok(())
+/// ```
 pub struct Arg<'a> {
     pub(super) lowered: Lowered<'a>,
     pub(super) ty: Type,

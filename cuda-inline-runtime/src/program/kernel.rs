@@ -18,6 +18,15 @@ use crate::{Config, Kernel, Result};
 
 /// A kernel of a [`Program`](crate::Program). Its modules are unloaded once the program and all its kernels are
 /// dropped.
+///
+/// ```no_run
+/// # use cuda_inline::{Grid, Program};
+/// let greet = Program::new(r#"__global__ void greet() { printf("hello\n"); }"#).kernel("greet")?;
+/// # let stream = cuda_inline::context(0)?.default_stream();
+/// // SAFETY: it touches no memory.
+/// unsafe { greet.launch(Grid::new(1, 1).on(&stream), []) }?;
+/// # cuda_inline::Result::<()>::Ok(())
+/// ```
 #[derive(Clone)]
 pub struct ProgramKernel(Arc<Inner>);
 

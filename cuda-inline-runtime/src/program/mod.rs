@@ -17,6 +17,14 @@ use crate::kernel::{Definition, Kernel};
 ///
 /// It shares the disk cache with `cuda!`. Nothing is cut from the text, so it holds no host code,
 /// and includes the standard headers that it uses.
+///
+/// ```
+/// # use cuda_inline::Program;
+/// let expression = "x * x + 1";
+/// let source = format!("__global__ void map(float* all) {{ float x = *all; *all = {expression}; }}");
+/// let map = Program::new(source).flags(["--use_fast_math"]).kernel("map")?;
+/// # cuda_inline::Result::<()>::Ok(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Program {

@@ -25,6 +25,18 @@ const MOST_RUNS: usize = 1001;
 /// The GPU's times for several runs of the same work, from [`time`].
 ///
 /// It displays as `41.3 µs (fastest 40.9 µs, 1001 runs)`.
+///
+/// ```no_run
+/// # use cuda_inline::Grid;
+/// # cuda_inline::cuda! { __global__ void clear(float* x) { x[threadIdx.x] = 0; } }
+/// # fn main() -> cuda_inline::Result<()> {
+/// # let stream = cuda_inline::context(0)?.default_stream();
+/// # let mut x = stream.alloc_zeros::<f32>(32)?;
+/// // SAFETY: there is one thread for each element.
+/// let timing = cuda_inline::time(&stream, || unsafe { clear().launch(Grid::new(1, 32), (&mut x,)) })?;
+/// println!("{:?}, at best {:?}", timing.median(), timing.min());
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug)]
 pub struct Timing {
     /// In ascending order, and never empty.

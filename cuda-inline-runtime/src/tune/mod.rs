@@ -60,6 +60,16 @@ pub struct Tuner<C, K> {
 /// How one candidate did, from [`Tuner::trials`].
 ///
 /// It displays as `16: 412 µs (fastest 410 µs, 5 runs)` or `64: dropped: …`.
+///
+/// ```no_run
+/// # use cuda_inline::Tuner;
+/// # let stream = cuda_inline::context(0)?.default_stream();
+/// # let tuner = Tuner::<u32, usize>::new("matmul", [8, 16]);
+/// for trial in tuner.trials(&stream, 512) {
+///     assert!(trial.dropped.is_none(), "{trial}");
+/// }
+/// # cuda_inline::Result::<()>::Ok(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Trial<C> {

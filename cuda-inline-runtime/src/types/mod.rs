@@ -27,6 +27,20 @@ pub fn zeroed<T: ValidAsZeroBits>() -> T {
 /// It is implemented for scalars, vector and half types, [`Ptr`](crate::Ptr), arrays of these, the structs
 /// and enums that `cuda!` generates, and the structs under `#[share]` that hold no Rust enum.
 ///
+/// ```
+/// # use cuda_inline::{DeviceType, Grid, Result, cuda, cudarc::driver::CudaSlice};
+/// cuda! {
+///     #![instance("fill<float>")]
+///     template <class T> __global__ void fill(T value, T* x) { x[threadIdx.x] = value; }
+/// }
+///
+/// fn fill_all<T: DeviceType>(value: T, x: &mut CudaSlice<T>) -> Result<()> {
+///     // SAFETY: there is one thread for each element.
+///     unsafe { fill::<T>().launch(Grid::new(1, x.len()), (value, x)) }
+/// }
+/// # fn main() {}
+/// ```
+///
 /// # Safety
 ///
 /// Use it as a bound. It is not for implementing by hand: its methods are hidden and may change.

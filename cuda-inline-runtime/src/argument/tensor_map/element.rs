@@ -3,6 +3,13 @@
 use cudarc::driver::sys::CUtensorMapDataType;
 
 /// A number type that a [`TensorMap`](super::TensorMap) can describe.
+///
+/// ```
+/// # use cuda_inline::{Result, TensorElement, TensorMap, cudarc::driver::{CudaSlice, DeviceRepr}};
+/// fn tiled<T: TensorElement + DeviceRepr>(x: &CudaSlice<T>) -> Result<TensorMap<&CudaSlice<T>>> {
+///     TensorMap::builder(x, &[x.len()], &[64]).build()
+/// }
+/// ```
 pub trait TensorElement: sealed::Element {}
 
 pub(super) mod sealed {

@@ -22,6 +22,22 @@ use crate::{Buffer, BufferMut, Result};
 ///
 /// `B` is the buffer or a reference to it. Pass `&map` if the kernel loads through the map, and
 /// `&mut map` if it stores: the buffer then takes part in stream choice and ordering.
+///
+/// ```no_run
+/// # use cuda_inline::{Grid, TensorMap, cuda};
+/// cuda! {
+///     #include <cuda.h>
+///     __global__ void load(const __grid_constant__ CUtensorMap image) { /* … */ }
+/// }
+///
+/// # fn main() -> cuda_inline::Result<()> {
+/// # let stream = cuda_inline::context(0)?.default_stream();
+/// # let image = stream.alloc_zeros::<f32>(640 * 480)?;
+/// let map = TensorMap::builder(&image, &[640, 480], &[32, 32]).build()?;
+/// // SAFETY: the kernel expects tiles of this size.
+/// unsafe { load().launch(Grid::new((20, 15), 128), (&map,)) }?;
+/// # Ok(()) }
+/// ```
 pub struct TensorMap<B> {
     encoded: Encoded,
     buffer: B,
@@ -32,6 +48,15 @@ pub struct TensorMap<B> {
 struct Encoded(sys::CUtensorMap);
 
 /// Collects the shape of a [`TensorMap`]. Sizes count elements, with the contiguous axis first.
+///
+/// ```no_run
+/// # use cuda_inline::TensorMap;
+/// # let stream = cuda_inline::context(0)?.default_stream();
+/// # let image = stream.alloc_zeros::<f32>(640 * 480)?;
+/// // 600 pixels of each row of 640 are in use.
+/// let map = TensorMap::builder(&image, &[600, 480], &[32, 32]).strides(&[640]).build()?;
+/// # cuda_inline::Result::<()>::Ok(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct TensorMapBuilder<B> {

@@ -14,6 +14,15 @@ pub(super) struct Tiling {
 }
 
 /// How the 16-byte pieces of a tile's rows are shuffled in shared memory, against bank conflicts.
+///
+/// ```no_run
+/// # use cuda_inline::{Swizzle, TensorMap};
+/// # let stream = cuda_inline::context(0)?.default_stream();
+/// # let matrix = stream.alloc_zeros::<f32>(1024 * 1024)?;
+/// // A row of the tile takes 128 bytes.
+/// let map = TensorMap::builder(&matrix, &[1024, 1024], &[32, 8]).swizzle(Swizzle::Bytes128).build()?;
+/// # cuda_inline::Result::<()>::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Swizzle {

@@ -18,6 +18,15 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// What went wrong, with a message that names the kernel, the cause and the remedy.
 ///
 /// `Debug` prints the message too, because that is what `main` and `unwrap` show.
+///
+/// ```no_run
+/// # use cuda_inline::Error;
+/// match cuda_inline::context(0) {
+///     Ok(context) => println!("GPU {}", context.ordinal()),
+///     Err(Error::NoDevice { .. }) => println!("working on the CPU"),
+///     Err(error) => eprintln!("{error}"),
+/// }
+/// ```
 #[derive(Clone)]
 #[non_exhaustive]
 pub enum Error {
