@@ -124,7 +124,8 @@ fn main() {
 /// Whether it is in this process, or a thread here keeps a worker.
 #[cfg(target_os = "linux")]
 fn has_loaded_nvrtc() -> bool {
-    let threads = fs::read_dir("/proc/self/task").unwrap().flatten();
+    // A listing can pass over a thread if another ends meanwhile, as a lock's heartbeat does.
+    let threads = (0..3).flat_map(|_| fs::read_dir("/proc/self/task").unwrap().flatten());
     let mut names = threads.flat_map(|it| fs::read_to_string(it.path().join("comm")));
     names.any(|it| it.starts_with("cuda-inline-kee"))
         || fs::read_to_string("/proc/self/maps")
