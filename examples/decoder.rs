@@ -1,13 +1,16 @@
 //! A transformer decoder with made-up weights: a tiny one on the virtual GPU, and one of 110 million
 //! weights on a real one. It says how fast it decodes, and checks its logits against the CPU's.
 //!
-//! Start with `model.rs`. Its tests need no GPU: `cargo test --example decoder`.
+//! Start with `decoder/model.rs`. Its tests need no GPU: `cargo test --example decoder`.
 
-#[path = "../common/mod.rs"]
 mod common;
+#[path = "decoder/config.rs"]
 mod config;
+#[path = "decoder/model.rs"]
 mod model;
+#[path = "decoder/reference.rs"]
 mod reference;
+#[path = "decoder/weights.rs"]
 mod weights;
 
 use std::time::Instant;
