@@ -46,7 +46,7 @@ impl Constant {
         let worked_out = evaluate::tokens(value.clone(), &ty.shape, lookup)?;
         let parts = lookup.parts();
         let includes = ty.headers.iter().map(|it| format!("#include <{it}>\n"));
-        let mut part = lookup::new_part(name, value);
+        let mut part = lookup::new_part(name, value, lookup);
         part.text = String::from_iter(includes) + &value::declaration(&worked_out, &parts);
         part.assertions = Some(value::assertions_in_cpp(&worked_out, &parts));
         let confirmation = value::confirmation(&worked_out, &parts, &quote!(#name), MISREAD);

@@ -35,7 +35,7 @@ pub fn share(
     });
     let names = data.variants.iter().map(|it| it.ident.unraw().to_string());
 
-    let mut part = lookup::new_part(&input.ident, item);
+    let mut part = lookup::new_part(&input.ident, item, lookup);
     let variants = Vec::from_iter(names.zip(values));
     part.is_enum = true;
     let enumerator =

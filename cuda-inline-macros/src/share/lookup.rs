@@ -73,9 +73,14 @@ pub fn all<T>(results: impl IntoIterator<Item = Result<T, Stop>>) -> Result<Vec<
 }
 
 /// A part for the item `name`, which is written `item`.
-pub fn new_part(name: &Ident, item: &TokenStream) -> Part {
-    // An editor gives no file, and counts nothing.
-    let written = environment::is_rust_analyzer().then(|| item.to_string());
+pub fn new_part(name: &Ident, item: &TokenStream, lookup: &Lookup) -> Part {
+    // An editor gives no file and counts nothing, so there an item is known by what it is made of.
+    let made_of = || {
+        lookup
+            .all()
+            .fold(item.to_string(), |all, part| all + &part.id)
+    };
+    let written = environment::is_rust_analyzer().then(made_of);
     let name = name.unraw().to_string();
     Part {
         id: parcel::new_identity(&[&written.unwrap_or_else(file), &name]),

@@ -59,7 +59,7 @@ pub fn share(
         pointees, checks, ..
     } = resolver;
 
-    let mut part = lookup::new_part(&input.ident, item);
+    let mut part = lookup::new_part(&input.ident, item, lookup);
     let own = part.spelling();
     let (layout, offsets) = layout(&fields, &repr).unzip();
     part.offsets = offsets.unwrap_or_default();

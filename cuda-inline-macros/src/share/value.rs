@@ -134,9 +134,17 @@ pub fn assertions_in_cpp(value: &Value, parts: &[Part]) -> String {
 fn test_number(place: &str, shape: &Shape, scalar: Scalar, bits: i128) -> String {
     let (size, value) = (scalar.size(), in_cpp(shape, bits));
     match scalar {
-        Scalar::Float => format!("__builtin_bit_cast(unsigned, {place}) == {bits:#x}u"),
-        Scalar::Double => {
-            format!("__builtin_bit_cast(unsigned long long, {place}) == {bits:#x}ull")
+        Scalar::Float | Scalar::Double => {
+            let integer = if size == 4 {
+                "unsigned"
+            } else {
+                "unsigned long long"
+            };
+            // Before CUDA 12.3 a constant's bits cannot be read, which matters only for a zero's sign.
+            format!(
+                "sizeof({place}) == {size} &&\n#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1203\n\
+                 __builtin_bit_cast({integer}, {place}) == {bits:#x}ull\n#else\n{place} == {value}\n#endif\n"
+            )
         }
         _ => format!(
             "sizeof({place}) == {size} && static_cast<{}>({place}) == {value} && double({place}) == double({value})",
