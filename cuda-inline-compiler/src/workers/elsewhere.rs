@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 use std::io::{self, Read, Write};
-use std::process::Child;
+pub(super) use std::process::Child;
 use std::time::Duration;
 
 pub(super) const KEEPS_PARSED_HEADERS: bool = false;

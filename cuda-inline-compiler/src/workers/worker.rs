@@ -4,13 +4,13 @@
 //! kills a worker when the thread that started it ends, so that cannot be the caller's.
 
 use std::io::{self, ErrorKind, Read, Write};
-use std::process::{Child, ExitStatus};
+use std::process::ExitStatus;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use super::os::{self, Connection};
+use super::os::{self, Child, Connection};
 use crate::native::message::{self, Part};
 use crate::native::{Call, Failure, GREETING};
 

@@ -64,9 +64,8 @@ impl Connection {
         Ok((end(near), end(far.into())))
     }
 
-    /// A copy of the handle, to give to a process.
-    pub(super) fn handle(&self) -> io::Result<OwnedHandle> {
-        self.pipe.try_clone()
+    pub(super) fn handle(&self) -> HANDLE {
+        self.pipe.as_raw_handle()
     }
 
     /// Ends the line for both sides. Closing would not, while another child has inherited a copy.

@@ -1,82 +1,28 @@
 //! All that the library needs of Windows to have workers. `worker/windows.rs` is the other side.
 
 mod call;
+mod child;
 mod connection;
 
+pub(super) use child::{Child, spawn};
 pub(super) use connection::Connection;
 
-use std::os::windows::io::{AsRawHandle, OwnedHandle};
-use std::os::windows::process::CommandExt;
-use std::process::{self, Child, Command, Stdio};
-use std::sync::OnceLock;
+use std::os::windows::io::AsRawHandle;
+use std::ptr;
 use std::time::Duration;
-use std::{io, mem, ptr};
 
 use windows_sys::Win32::Foundation::FILETIME;
-use windows_sys::Win32::System::JobObjects::{
-    AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
-    JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectExtendedLimitInformation,
-    SetInformationJobObject,
-};
 use windows_sys::Win32::System::LibraryLoader::{
     GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, GET_MODULE_HANDLE_EX_FLAG_PIN, GetModuleHandleExW,
 };
 use windows_sys::Win32::System::SystemInformation::{GlobalMemoryStatusEx, MEMORYSTATUSEX};
 use windows_sys::Win32::System::Threading::{
-    CREATE_NEW_PROCESS_GROUP, DETACHED_PROCESS, GetProcessTimes, OpenProcess,
-    PROCESS_QUERY_LIMITED_INFORMATION,
+    GetProcessTimes, OpenProcess, PROCESS_QUERY_LIMITED_INFORMATION,
 };
 
-use crate::ProgramFile;
 use call::{check, own};
 
 pub(super) const KEEPS_PARSED_HEADERS: bool = false;
-
-/// Starts `program`, which then lives no longer than this process. Until it is in the job, it is
-/// the broken line that would end it.
-pub(super) fn spawn(program: &[u8], connection: Connection) -> io::Result<Child> {
-    let job = job()?;
-    let file = ProgramFile::holding("cuda-inline-worker.exe", program)?;
-    let mut child = Command::new(file.path())
-        .arg(process::id().to_string())
-        // A folder that a process is in cannot be deleted, so it must not be the application's.
-        .current_dir(file.path().with_file_name(""))
-        // Ctrl-C is for the application to handle, and a windowed one must not gain a console.
-        .creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP)
-        .stdin(connection.handle()?)
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()?;
-    // SAFETY: both handles are open.
-    let assigned = unsafe { AssignProcessToJobObject(job.as_raw_handle(), child.as_raw_handle()) };
-    if let Err(error) = check(assigned) {
-        let _ = child.kill();
-        return Err(error);
-    }
-    Ok(child)
-}
-
-/// The system closes it however this process ends, and then kills those in it.
-fn job() -> io::Result<&'static OwnedHandle> {
-    static JOB: OnceLock<OwnedHandle> = OnceLock::new();
-    if let Some(job) = JOB.get() {
-        return Ok(job);
-    }
-    // SAFETY: a new handle is ours, zeroes are valid limits, and the size is theirs.
-    let job = unsafe {
-        let job = own(CreateJobObjectW(ptr::null(), ptr::null()))?;
-        let mut limits: JOBOBJECT_EXTENDED_LIMIT_INFORMATION = mem::zeroed();
-        limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
-        check(SetInformationJobObject(
-            job.as_raw_handle(),
-            JobObjectExtendedLimitInformation,
-            (&raw const limits).cast(),
-            size_of_val(&limits) as u32,
-        ))?;
-        job
-    };
-    Ok(JOB.get_or_init(|| job))
-}
 
 pub(super) fn processor_time(process: u32) -> Option<Duration> {
     let mut times = [FILETIME::default(); 4];
