@@ -40,6 +40,8 @@ mod too_old;
 mod toolkit;
 mod undefined;
 mod unit_file;
+#[cfg(windows)]
+mod windows_names;
 mod workers;
 
 pub use artifact::Artifact;

@@ -69,6 +69,8 @@ impl Sources {
 
 /// Gives the files in a log or in PTX the names that the request had for them.
 pub fn restore_names(text: &str) -> String {
+    #[cfg(windows)]
+    let text = crate::windows_names::restore(text);
     text.replace(LINE_ROOT, "")
         .replace(HEADER_ROOT, "")
         .replace("_.._/", "../")

@@ -38,7 +38,7 @@ pub(crate) fn parse(log: &str, ptx: &str) -> Vec<Diagnostic> {
         if let (Some(column), true) = (caret, line.starts_with(' ')) {
             lines.next();
             if let (Some(last), true) = (last, wants_caret) {
-                last.column = last.line.and(Some(column));
+                last.column = last.line.and(Some(in_bytes(line, column)));
             }
         } else if line.starts_with(' ') || line.ends_with("): here") {
             if let (Some(last), false) = (last, line.trim().is_empty()) {
@@ -65,6 +65,20 @@ pub(crate) fn parse(log: &str, ptx: &str) -> Vec<Diagnostic> {
 fn caret_column(line: &str) -> Option<u32> {
     let column = line.len().checked_sub(ECHO_INDENT + 1)?;
     (line.trim_start() == "^").then_some(column.try_into().ok()?)
+}
+
+/// On Windows, the caret counts a letter in a comment as one byte.
+fn in_bytes(echo: &str, column: u32) -> u32 {
+    let line = echo.get(ECHO_INDENT..).filter(|_| cfg!(windows));
+    let (line, mut column, mut at) = (line.unwrap_or_default(), column as usize, 0);
+    while let Some(first) = line[at..].chars().next().filter(|_| at < column) {
+        let piece = &line[at..][..crate::code::piece_length(&line[at..], first)];
+        if piece.starts_with("/*") {
+            column += piece.len() - piece.chars().count();
+        }
+        at += piece.len();
+    }
+    column as u32
 }
 
 /// `[place: ] severity [#number]: message`, where a place is `file(line)` or some words.

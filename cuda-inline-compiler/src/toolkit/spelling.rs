@@ -46,6 +46,6 @@ pub(super) fn hint(folders: &[PathBuf]) -> Option<String> {
     let folder = folders.iter().find(is_foreign)?.display();
     Some(format!(
         "NVRTC may be unable to read {folder}, which has no name in ASCII; run `cargo \
-         cuda-inline setup --dir C:\\cuda-inline`, and set CUDA_INLINE_TOOLKIT to that folder"
+         cuda-inline setup --dir C:\\nvrtc`, and set CUDA_INLINE_TOOLKIT to that folder"
     ))
 }
