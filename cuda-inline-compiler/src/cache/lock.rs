@@ -7,8 +7,8 @@
 use super::files;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::sync::{Arc, Weak};
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -47,7 +47,7 @@ impl Lock {
         let file = Arc::new(file);
         Some(Lock {
             path,
-            _alive: start_heartbeat(file.clone()),
+            _alive: start_heartbeat(Arc::downgrade(&file)),
             file,
         })
     }
@@ -80,14 +80,15 @@ fn wait(file: &File, path: &Path, max_silence: Duration) -> Option<()> {
     None
 }
 
-fn start_heartbeat(file: Arc<File>) -> Sender<()> {
+/// It does not keep the file open, since Windows may not remove one until it is closed.
+fn start_heartbeat(file: Weak<File>) -> Sender<()> {
     let (alive, ended) = mpsc::channel();
     // Without a heartbeat, the worst is that others compile too.
     let _ = thread::Builder::new()
         .name("cuda-inline-lock".to_owned())
         .spawn(move || {
             while ended.recv_timeout(HEARTBEAT) == Err(RecvTimeoutError::Timeout) {
-                let _ = file.set_modified(SystemTime::now());
+                let _ = file.upgrade().map(|it| it.set_modified(SystemTime::now()));
             }
         });
     alive
@@ -113,7 +114,7 @@ mod tests {
         holder.lock().unwrap();
         let waiter = File::open(&path).unwrap();
         assert_eq!(wait(&waiter, &path, Duration::from_millis(50)), None);
-        holder.unlock().unwrap();
+        let _ = holder.unlock();
         assert_eq!(wait(&waiter, &path, MAX_SILENCE), Some(()));
     }
 

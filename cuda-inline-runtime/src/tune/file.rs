@@ -116,7 +116,12 @@ impl Lock {
     fn take(path: PathBuf) -> io::Result<Lock> {
         let began = Instant::now();
         while began.elapsed() < LONGEST_WAIT {
-            let file = File::options().append(true).create(true).open(&path)?;
+            // Windows does not lock a file that is open only to append.
+            let file = File::options()
+                .read(true)
+                .append(true)
+                .create(true)
+                .open(&path)?;
             match file.try_lock() {
                 Ok(()) if is_still_at(&file, &path) => return Ok(Lock { path, file }),
                 Ok(()) | Err(TryLockError::WouldBlock) => {
