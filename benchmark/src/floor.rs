@@ -183,6 +183,7 @@ mod tests {
     use crate::lane::SAXPY;
 
     #[test]
+    #[cfg_attr(windows, ignore = "the benchmark is for Linux")]
     fn bare_nvrtc_makes_a_cubin() -> anyhow::Result<()> {
         let arch = Arch::of_device(9, 0);
         let nvrtc = Recipe::new(&*Toolkit::choose(arch, None)?, arch)?.load()?;

@@ -17,6 +17,7 @@ fn arguments_are_checked_against_the_compilers_signature() -> Result<()> {
         stream.alloc_zeros::<f32>(2)?,
     );
     let wide = stream.alloc_zeros::<f64>(2)?;
+    let size_t = format!("`{}`", cuda_inline_model::Abi::NATIVE.size_type());
     unsafe {
         fused.launch(
             one,
@@ -32,7 +33,7 @@ fn arguments_are_checked_against_the_compilers_signature() -> Result<()> {
         )?;
         assert_fails(
             fused.launch(one, [Arg::value(&1), Arg::read(&x), Arg::write(&mut y)]),
-            &["argument 1", "`int`", "`unsigned long`"],
+            &["argument 1", "`int`", &size_t],
         );
         assert_fails(
             fused.launch(

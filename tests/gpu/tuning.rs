@@ -418,6 +418,10 @@ fn programs_can_be_candidates() -> Result<()> {
 }
 
 #[test]
+#[cfg_attr(
+    windows,
+    ignore = "there the virtual GPU's 10 GiB buffer would take real memory"
+)]
 fn no_room_to_save_an_output_is_said_though_refused_by_the_driver() -> Result<()> {
     let _turn = turn();
     let stream = stream();

@@ -96,7 +96,11 @@ fn any_other_value_is_its_text() {
 fn an_extreme_integer_keeps_its_value() -> Result<()> {
     let low = i128::from(i64::MIN);
     let high = i128::from(u64::MAX);
-    for value in [-1, i32::MIN.into(), low, low - 1, -high, high, i128::MIN] {
+    // Windows has no `__int128`.
+    let wider = [low - 1, -high, i128::MIN]
+        .into_iter()
+        .filter(|_| !cfg!(windows));
+    for value in [-1, i32::MIN.into(), low, high].into_iter().chain(wider) {
         assert_eq!(seen(value)[0], value as f64, "{value}");
     }
     let mut out = [0.0; 2];

@@ -21,7 +21,8 @@ fn host_code_is_passed_over() -> Result<()> {
 fn a_kernel_is_compiled_without_its_neighbours() -> Result<()> {
     let compiled = shift().compile("sm_90")?;
     assert_eq!(compiled.ptx().matches(".entry").count(), 1);
-    assert!(compiled.ptx().contains("tests/host/files/legacy.cu"));
+    let ptx = compiled.ptx().replace(r"\\", "/");
+    assert!(ptx.contains("tests/host/files/legacy.cu"));
     Ok(())
 }
 

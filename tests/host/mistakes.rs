@@ -1,5 +1,8 @@
 #[test]
-#[cfg_attr(cross_built, ignore = "needs the target's own cargo")]
+#[cfg_attr(
+    any(windows, cross_built),
+    ignore = "the expected messages are those of a native build on Linux"
+)]
 fn each_is_one_clear_error() {
     trybuild::TestCases::new().compile_fail("tests/ui/*.rs");
 }

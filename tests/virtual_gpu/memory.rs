@@ -77,6 +77,14 @@ fn an_overrun_of_pinned_or_unified_memory_is_found() -> Result<()> {
     Ok(())
 }
 
+/// Under Wine the heap is so low that its addresses pass for offsets from null.
+fn fault_at_host(address: u64) -> cuda_inline::FaultKind {
+    match cfg!(windows) && address < 1 << 32 {
+        true => InvalidAddress,
+        false => HostPointer,
+    }
+}
+
 #[test]
 fn the_address_of_freed_pinned_memory_does_not_come_back() -> Result<()> {
     let _turn = turn();
@@ -90,7 +98,8 @@ fn the_address_of_freed_pinned_memory_does_not_come_back() -> Result<()> {
         assert_reports(store(stale), UseAfterFree, &[STORE_LINE]);
         let copied = unsafe { sys::cuMemcpy(stale, Ptr::of(&x).address(), 4) };
         assert_reports(copied.result(), UseAfterFree, &["a copy"]);
-        assert_reports(store(plain.as_ptr() as u64), HostPointer, &[STORE_LINE]);
+        let plain = plain.as_ptr() as u64;
+        assert_reports(store(plain), fault_at_host(plain), &[STORE_LINE]);
         store(next.as_ptr()? as u64)?;
     }
     Ok(())
@@ -186,9 +195,14 @@ fn a_host_pointer_or_a_null_one_leads_nowhere() -> Result<()> {
     let _turn = turn();
     let stream = stream_of(0);
     let (host, mut out) = (Box::new(7), stream.alloc_zeros(1)?);
-    let pointer = Ptr::from_address(&raw const *host as u64);
+    let address = &raw const *host as u64;
+    let pointer = Ptr::from_address(address);
     let from_host = unsafe { copy().launch(one(), (pointer, &mut out)) };
-    assert_reports(from_host, HostPointer, &["kernel `copy`", COPY_LINE]);
+    assert_reports(
+        from_host,
+        fault_at_host(address),
+        &["kernel `copy`", COPY_LINE],
+    );
     assert_reports(
         unsafe { copy().launch(one(), (Null, &mut out)) },
         InvalidAddress,

@@ -90,7 +90,13 @@ fn no_home_or_an_impossible_folder_is_one_warning() {
         .child("")
         .env_remove("CUDA_INLINE_CACHE_DIR")
         .envs([("HOME", "nowhere"), ("LOCALAPPDATA", "nowhere")]));
-    assert_has(&report.is(compiled, 1).stderr, "no home folder");
+    assert_eq!(report.origin(), "Compiled");
+    assert_eq!(report.stderr.matches("warning:").count(), 1);
+    assert_has(&report.stderr, "no home folder");
+    // Windows then has no worker, and NVRTC puts this process's folder into the cubin.
+    if !cfg!(windows) {
+        report.is(compiled, 1);
+    }
     // However many compiles a process makes.
     let report = run(home
         .child("twice")

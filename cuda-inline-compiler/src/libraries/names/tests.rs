@@ -49,7 +49,7 @@ fn collect(folder: &Path, words: &mut [BTreeSet<String>; 3]) {
         if path.is_dir() && !fits("cccl system device agent support", &name) {
             collect(&path, words);
         } else if path.is_file() && !fits(UNREAD_FILES, &name) {
-            let is_librarys = fits(LIBRARY_FILES, &path.to_string_lossy());
+            let is_librarys = fits(LIBRARY_FILES, &path.to_string_lossy().replace('\\', "/"));
             let is_small = fits(SMALL_FILES, &name);
             let source = String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned();
             let text = Text::new(&source);

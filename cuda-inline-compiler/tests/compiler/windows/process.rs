@@ -1,15 +1,15 @@
 //! Looking at other processes, and meddling with them.
 
 use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
-use std::time::Duration;
 use std::{mem, process};
 
-use windows_sys::Win32::Foundation::{FILETIME, HANDLE, WAIT_OBJECT_0};
+use windows_sys::Win32::Foundation::{HANDLE, WAIT_OBJECT_0};
 use windows_sys::Win32::System::Diagnostics::ToolHelp::{
     CreateToolhelp32Snapshot, PROCESSENTRY32W, Process32FirstW, Process32NextW, TH32CS_SNAPPROCESS,
 };
+use windows_sys::Win32::System::ProcessStatus::{K32GetProcessMemoryInfo, PROCESS_MEMORY_COUNTERS};
 use windows_sys::Win32::System::Threading::{
-    GetProcessTimes, OpenProcess, PROCESS_ALL_ACCESS, TerminateProcess, WaitForSingleObject,
+    OpenProcess, PROCESS_ALL_ACCESS, TerminateProcess, WaitForSingleObject,
 };
 
 #[link(name = "ntdll")]
@@ -52,10 +52,11 @@ pub fn has_loaded_nvrtc() -> bool {
 impl Worker {
     /// Whether it is well into a compile.
     pub fn is_at_work(&self) -> bool {
-        let [began, ended, kernel, user] = &mut [FILETIME::default(); 4];
-        // SAFETY: the handle is open, and the times are writable.
-        unsafe { GetProcessTimes(self.0.as_raw_handle(), began, ended, kernel, user) };
-        Duration::from_nanos(100 * u64::from(user.dwLowDateTime)) > Duration::from_millis(300)
+        let mut memory = PROCESS_MEMORY_COUNTERS::default();
+        let size = size_of_val(&memory) as u32;
+        // SAFETY: the handle is open, and the counters are writable and of that size.
+        unsafe { K32GetProcessMemoryInfo(self.0.as_raw_handle(), &mut memory, size) };
+        memory.PagefileUsage > 50 << 20
     }
 
     pub fn kill(&self) {

@@ -9,7 +9,7 @@ use cuda_inline_compiler::{Cache, compile};
 use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
 
 use super::process::{Worker, workers_of};
-use crate::child::{Home, compiled, finish, request_for};
+use crate::child::{Home, finish, request_for};
 use crate::work::{SLOW, compile_in_a_crowd, compile_until_exit, start, wait_for};
 use crate::{assert_has, request};
 
@@ -100,13 +100,19 @@ fn without_workers() -> Home {
 #[test]
 fn where_no_worker_can_start_the_process_compiles() {
     let report = finish(start(&without_workers(), ""));
-    assert_has(&report.is(compiled, 0).stderr, "compiling in this process");
+    assert_eq!(report.origin(), "Compiled");
+    assert_has(&report.stderr, "compiling in this process");
 }
 
 #[test]
 fn the_process_can_exit_during_compiles() {
     for home in [Home::new(), without_workers()] {
-        (0..10).for_each(|_| assert_eq!(home.run("role=exit").stderr, ""));
+        for _ in 0..10 {
+            let child = home.child("role=exit").spawn().unwrap();
+            let id = child.id();
+            assert_eq!(finish(child).stderr, "");
+            workers_of(id).iter().for_each(Worker::assert_ends);
+        }
     }
 }
 
