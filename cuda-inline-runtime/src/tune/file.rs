@@ -84,8 +84,25 @@ fn update(path: &Path, record: Record) -> io::Result<()> {
     }
     contents.insert(record);
     let draft = beside(&path, ".new");
-    let replaced = write_draft(&draft, &path, &contents).and_then(|()| fs::rename(&draft, &path));
+    let replaced = write_draft(&draft, &path, &contents).and_then(|()| replace(&draft, &path));
     replaced.inspect_err(|_| _ = fs::remove_file(&draft))
+}
+
+/// Windows may refuse while the file is being read, which takes no lock and is soon over.
+fn replace(draft: &Path, path: &Path) -> io::Result<()> {
+    let began = Instant::now();
+    loop {
+        match fs::rename(draft, path) {
+            Err(error)
+                if cfg!(windows)
+                    && error.kind() == ErrorKind::PermissionDenied
+                    && began.elapsed() < Duration::from_secs(2) =>
+            {
+                std::thread::sleep(Duration::from_millis(2))
+            }
+            outcome => return outcome,
+        }
+    }
 }
 
 fn write_draft(draft: &Path, original: &Path, contents: &Contents) -> io::Result<()> {
@@ -183,16 +200,21 @@ mod tests {
             }
         });
         assert_eq!(read(path).unwrap().records.len(), 80);
-        assert_eq!(fs::read_dir(path.parent().unwrap()).unwrap().count(), 1);
+        let files = fs::read_dir(path.parent().unwrap()).unwrap().count();
+        assert_eq!(
+            files,
+            1 + usize::from(cfg!(windows)),
+            "the lock stays only there"
+        );
     }
 
     #[test]
     fn a_new_result_changes_one_line() {
-        let file = tempfile::NamedTempFile::new().unwrap();
+        let file = tempfile::NamedTempFile::new().unwrap().into_temp_path();
         fs::write(&file, FORMAT_1).unwrap();
         let mut again = Contents::parse(FORMAT_1).records.remove(0);
         again.winner = "8".to_owned();
-        update(file.path(), again).unwrap();
+        update(&file, again).unwrap();
         assert_eq!(
             fs::read_to_string(&file).unwrap(),
             FORMAT_1.replace("| 32 |", "| 8 |")
