@@ -24,9 +24,13 @@ const ROLE: &str = "CUDA_INLINE_TEST_ROLE";
 
 /// Runs `test` as its role in a child of this binary, which it then leaves.
 pub fn play(role: &str, test: impl FnOnce() -> Result<()>) {
+    // As at the end of `main`. On Windows, Rust's `exit` runs no exit handlers.
+    unsafe extern "C" {
+        safe fn exit(status: i32) -> !;
+    }
     if std::env::var(ROLE).is_ok_and(|played| played == role) {
         println!("outcome: {:?}", test());
-        std::process::exit(0);
+        exit(0);
     }
 }
 

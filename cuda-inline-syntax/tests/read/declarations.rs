@@ -208,14 +208,15 @@ fn only_what_c_would_lay_out_has_plain_fields() {
         .filter(|record| record.is_kept && record.plain_fields.is_some())
         .map(|record| &*record.name.identifier)
         .collect();
-    assert_eq!(
-        plain,
-        [
-            "Plain", "Aligned", "Derived", "Lender", "Borrower", "Outer", "point_t", "Empty"
-        ]
-    );
+    let mut expected = vec![
+        "Plain", "Aligned", "Derived", "Lender", "Borrower", "Outer", "point_t", "Empty",
+    ];
+    // On Windows, the base keeps its padding.
+    expected.retain(|it| !cfg!(windows) || *it != "Borrower");
+    assert_eq!(plain, expected);
     assert_eq!(unit.records[record(&unit, "Aligned")].align, Some(32));
-    assert_eq!(layout(&unit, "Borrower").unwrap().fields.unwrap()[2].1, 5);
+    let borrowed = layout(&unit, "Borrower").unwrap().fields.unwrap()[2].1;
+    assert_eq!(borrowed, if cfg!(windows) { 8 } else { 5 });
     assert_eq!(layout(&unit, "Packed").unwrap().size, 5);
     for name in ["Bits", "Anonymous", "Private", "Foreign"] {
         assert_eq!(layout(&unit, name).unwrap().fields, None, "{name}");

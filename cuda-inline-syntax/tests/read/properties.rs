@@ -237,7 +237,7 @@ fn member(random: &mut Random, name: &str, records: &[String]) -> String {
         0..=2 => format!("{integer} {name} : {};", 1 + random.below(bits)),
         3 => format!("{integer} : {};", random.below(3)),
         4 => format!("alignas({}) {integer} {name};", 8 << random.below(2)),
-        5 => format!("{integer} {name} __attribute__((packed));"),
+        5 if !cfg!(windows) => format!("{integer} {name} __attribute__((packed));"),
         6 => format!("union {{ {integer} {name}; char {name}_bytes[3]; }};"),
         7 => format!("{integer} {name} = 1;"),
         8 | 9 => format!("{ty} {name}[{}];", 1 + random.below(3)),
@@ -273,7 +273,8 @@ fn generated_layouts_agree_with_nvrtc() {
                 "alignas(32)",
                 "__align__(8)",
                 // In a packed struct, a base's tail padding counts from CUDA 13.1 on, and not before.
-                if bases.is_empty() {
+                // MSVC has no such attribute.
+                if bases.is_empty() && !cfg!(windows) {
                     "__attribute__((packed))"
                 } else {
                     ""
