@@ -130,18 +130,24 @@ fn a_value_that_drifts_unforeseen_refuses_the_compile() -> Result<()> {
 #[test]
 fn a_constant_need_not_be_a_plain_constexpr() {
     cuda! {
-        #![export(SMALL, RATE, LETTER, EITHER, ON_DEVICE, ALL_BITS)]
+        #![export(SMALL, RATE, LETTER, EITHER, ON_DEVICE)]
         static const float SMALL = 1e-5f;
         const double RATE = 0.5;
         constexpr float HALF = 0.5f;
         #define LETTER (true ? 'a' : 'b')
         #define EITHER (true ? 1 : HALF)
         __device__ constexpr int ON_DEVICE = 4;
+    }
+    assert_eq!((SMALL, RATE, EITHER, ON_DEVICE), (1e-5, 0.5, 1.0f32, 4));
+    assert_eq!(LETTER, b'a' as std::ffi::c_char);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_constant_can_have_128_bits() {
+    cuda! {
+        #![export(ALL_BITS)]
         constexpr unsigned __int128 ALL_BITS = ~(unsigned __int128)0;
     }
-    assert_eq!(
-        (SMALL, RATE, EITHER, ON_DEVICE, ALL_BITS),
-        (1e-5, 0.5, 1.0f32, 4, u128::MAX)
-    );
-    assert_eq!(LETTER, b'a' as std::ffi::c_char);
+    assert_eq!(ALL_BITS, u128::MAX);
 }
