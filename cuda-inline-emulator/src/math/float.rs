@@ -103,7 +103,8 @@ macro_rules! on_host {
             FloatOp::Add => a + b,
             FloatOp::Subtract => a - b,
             FloatOp::Multiply => a * b,
-            FloatOp::FusedMultiplyAdd => a.mul_add(b, c),
+            // MinGW's `fma` rounds more than once.
+            FloatOp::FusedMultiplyAdd if !cfg!(all(windows, target_env = "gnu")) => a.mul_add(b, c),
             FloatOp::Divide => a / b,
             FloatOp::Reciprocal => 1.0 / a,
             FloatOp::SquareRoot => a.sqrt(),

@@ -23,6 +23,10 @@ macro_rules! programs {
 macro_rules! test_on {
     (no_gpu) => {
         #[test]
+        #[cfg_attr(
+            all(windows, target_env = "gnu"),
+            ignore = "MinGW's `fma` spoils the references"
+        )]
         fn on_no_gpu() {
             let variables = [("CUDA_INLINE_DEVICE", "gpu"), ("CUDA_VISIBLE_DEVICES", "")];
             crate::child::run(program::main, &variables);
@@ -30,7 +34,10 @@ macro_rules! test_on {
     };
     (virtual_gpu) => {
         #[test]
-        #[cfg_attr(not(target_os = "linux"), ignore = "the virtual GPU needs Linux")]
+        #[cfg_attr(
+            all(windows, target_env = "gnu"),
+            ignore = "MinGW's `fma` spoils the references"
+        )]
         fn on_virtual_gpu() {
             let main = || crate::require_device(true).map(|()| program::main().unwrap());
             crate::child::run(main, &[("CUDA_INLINE_DEVICE", "virtual")]);
