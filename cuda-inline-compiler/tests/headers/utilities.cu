@@ -26,6 +26,6 @@ constexpr bool arrays_work() {
 }
 static_assert(arrays_work());
 
-static_assert(std::min(int64_t(3), 2L) == 2 && std::max(uint64_t(3), sizeof(short)) == 3);
+static_assert(std::min(int64_t(3), ptrdiff_t(2)) == 2 && std::max(uint64_t(3), sizeof(short)) == 3);
 static_assert(std::minus<int>()(5, 2) == 3 && std::divides<>()(7, 2.0) == 3.5 && std::negate<>()(1) == -1);
 static_assert(std::max(1, 2, std::greater<int>()) == 1 && std::less_equal<>()(2, 2L));
