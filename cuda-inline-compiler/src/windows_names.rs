@@ -3,7 +3,7 @@
 //! It takes a path with no drive for a relative one, and puts the current folder before it. It also
 //! reads the path's UTF-8 as if that were in the system's code page.
 
-use std::ptr;
+use std::{env, ptr};
 
 use cuda_inline_model::ptx::unescape;
 use windows_sys::Win32::Globalization::{CP_ACP, WC_NO_BEST_FIT_CHARS, WideCharToMultiByte};
@@ -38,7 +38,9 @@ fn restore_directive(line: &str) -> Option<String> {
 /// That folder has only backslashes.
 fn without_current_folder(path: &str) -> &str {
     let (folder, ours) = path.split_at(path.find('/').unwrap_or(0));
-    match folder.contains('\\') && ours.starts_with(OUR_FOLDERS) {
+    // Any path from a build on Linux gets it too, but is told only by the folder that workers use.
+    let is_workers = env::var_os("SystemRoot").is_some_and(|it| it.eq_ignore_ascii_case(folder));
+    match is_workers || (folder.contains('\\') && ours.starts_with(OUR_FOLDERS)) {
         true => ours,
         false => path,
     }
