@@ -26,6 +26,30 @@ pub fn as_rust_sees(spelling: &str) -> String {
     in_keywords(spelling, "long long")
 }
 
+/// The same, with `long` and `char` as the types that `c_long` and `c_char` are aliases of.
+pub(crate) fn as_rust_sees_on(abi: Abi, spelling: &str) -> String {
+    let spelling = as_rust_sees(spelling);
+    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+    let pieces = Vec::from_iter(spelling.split_inclusive(|c| !is_in_word(c)));
+    let respelled = pieces.iter().enumerate().map(|(index, piece)| {
+        let word = piece.trim_end_matches(|c| !is_in_word(c));
+        let before = index.checked_sub(1).map_or("", |it| pieces[it]);
+        let after = pieces.get(index + 1).filter(|_| piece.ends_with(' '));
+        let after = after.map_or("", |it| it.trim_end_matches(|c| !is_in_word(c)));
+        let same = match (before, word, after) {
+            ("long ", "long", _) | (_, "long", "long" | "double") => word,
+            (_, "long", _) if abi.long_size() == 4 => "int",
+            (_, "long", _) => "long long",
+            ("signed " | "unsigned ", "char", _) => word,
+            (_, "char", _) if abi.is_char_signed() => "signed char",
+            (_, "char", _) => "unsigned char",
+            _ => word,
+        };
+        same.to_owned() + &piece[word.len()..]
+    });
+    respelled.collect()
+}
+
 /// `spelling` without the aliases, for a message.
 pub fn for_people(spelling: &str) -> String {
     as_rust_sees(

@@ -58,6 +58,29 @@ fn u64_finds_the_instance_listed_with_uint64_t() -> Result<()> {
 }
 
 #[test]
+fn c_long_and_c_char_find_the_instances_listed_with_long_and_char() -> Result<()> {
+    use std::ffi::{c_char, c_long, c_ulong};
+    cuda! {
+        #![instance("which<long>", "which<unsigned long>", "which<char>")]
+        template <class T> struct Id { static constexpr int value = 0; };
+        template <> struct Id<long> { static constexpr int value = 1; };
+        template <> struct Id<unsigned long> { static constexpr int value = 2; };
+        template <> struct Id<char> { static constexpr int value = 3; };
+        template <class T> __global__ void which(const T* in, int* out) { *out = *in + Id<T>::value; }
+    }
+    let mut out = [0];
+    which::<c_long>().emulate(one(), (&[10], &mut out))?;
+    assert_eq!(out, [11]);
+    which::<c_ulong>().emulate(one(), (&[10], &mut out))?;
+    assert_eq!(out, [12]);
+    which::<c_char>().emulate(one(), (&[10], &mut out))?;
+    assert_eq!(out, [13]);
+    which::<i16>().emulate(one(), (&[10], &mut out))?;
+    assert_eq!(out, [10]);
+    Ok(())
+}
+
+#[test]
 fn a_kernel_under_a_librarys_version_has_its_function() -> Result<()> {
     signatures::modern().emulate(one(), (&mut [0],))?;
     assert_fails(

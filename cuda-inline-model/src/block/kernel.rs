@@ -1,8 +1,8 @@
 //! A block's kernels and variables, and the instances of its templates.
 
 use super::Claim;
-use crate::integers::{RUST_I64, RUST_U64, as_rust_sees, for_people};
-use crate::{shared, wire_structs};
+use crate::integers::{RUST_I64, RUST_U64, as_rust_sees_on, for_people};
+use crate::{Abi, shared, wire_structs};
 
 wire_structs! {
     /// A kernel or a kernel template. In its C++ fragments, `$0`, `$1`, … stand for the arguments of
@@ -119,8 +119,10 @@ impl Kernel {
     }
 
     /// The listed instance that `wanted` stands for, if its compile confirms all that `wanted`
-    /// assumes. Rust spells `i64` as `long long`, while C++ has `int64_t` as well.
+    /// assumes. Rust spells `i64` as `long long`, while C++ has `int64_t` as well; nor can it
+    /// tell `long` and `char` from the types of their size and sign.
     pub fn find_listed(&self, wanted: &Instance) -> Option<&Instance> {
+        let as_rust_sees = |spelling: &str| as_rust_sees_on(Abi::target(), spelling);
         let seen = wanted.respelled(as_rust_sees);
         let mut alike = self.listed.iter().filter(|listed| {
             let listed = listed.respelled(as_rust_sees);
