@@ -1,7 +1,7 @@
 //! Picks the instructions that the machine can run for a whole warp at once.
 
 use crate::math::{
-    Clamp, Comparison, Conversion, FloatMode, FloatOp, IntOp, Logic, Part, Rounding,
+    Clamp, Comparison, Conversion, FloatMode, FloatOp, HOST_FUSES, IntOp, Logic, Part, Rounding,
 };
 use crate::program::{Compute, Instruction, Op, Register, VectorOp};
 use crate::types::{Format, Int, Type};
@@ -116,7 +116,7 @@ fn wide_integer(op: IntOp, ty: Int) -> VectorOp {
 }
 
 fn float(op: FloatOp, mode: FloatMode) -> VectorOp {
-    if !mode.is_default() {
+    if !mode.is_default() || (op == FloatOp::FusedMultiplyAdd && !HOST_FUSES) {
         return VectorOp::None;
     }
     match (op, mode.format) {

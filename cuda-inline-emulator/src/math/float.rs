@@ -95,6 +95,9 @@ impl Clamp {
     }
 }
 
+/// Whether `mul_add` rounds once. MinGW's does not.
+pub(crate) const HOST_FUSES: bool = !cfg!(all(windows, target_env = "gnu"));
+
 /// The operations that the host rounds as a GPU does, when the mode is the default.
 macro_rules! on_host {
     ($op:expr, $operands:expr, $float:ty, $format:expr) => {{
@@ -103,8 +106,7 @@ macro_rules! on_host {
             FloatOp::Add => a + b,
             FloatOp::Subtract => a - b,
             FloatOp::Multiply => a * b,
-            // MinGW's `fma` rounds more than once.
-            FloatOp::FusedMultiplyAdd if !cfg!(all(windows, target_env = "gnu")) => a.mul_add(b, c),
+            FloatOp::FusedMultiplyAdd if HOST_FUSES => a.mul_add(b, c),
             FloatOp::Divide => a / b,
             FloatOp::Reciprocal => 1.0 / a,
             FloatOp::SquareRoot => a.sqrt(),

@@ -14,7 +14,7 @@ pub(crate) use atomic::AtomicOp;
 pub(crate) use compare::{Comparison, Logic, Relation};
 pub(crate) use convert::Conversion;
 pub(crate) use exact::Rounding;
-pub(crate) use float::{Clamp, Class, FloatMode, FloatOp};
+pub(crate) use float::{Clamp, Class, FloatMode, FloatOp, HOST_FUSES};
 pub(crate) use integer::{IntOp, Part, PermuteMode};
 pub(crate) use tensor::{Arithmetic, Element, Summation};
 pub(crate) use video::{Merge, Selector, Video, VideoOp};

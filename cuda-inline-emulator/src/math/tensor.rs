@@ -3,7 +3,7 @@
 //! PTX leaves their order and rounding open. What is here gives the bits of an H100 or H200.
 
 use super::exact::Rounding;
-use super::{FloatMode, FloatOp};
+use super::{FloatMode, FloatOp, HOST_FUSES};
 use crate::types::{Format, Type};
 
 /// How many bits below the largest exponent of a sum its terms keep.
@@ -137,7 +137,14 @@ fn chain(a: &[Element], b: &[Element]) -> f32 {
         .iter()
         .zip(b)
         .map(|(a, b)| (a.value as f32, b.value as f32));
-    pairs.fold(-0.0, |total, (a, b)| a.mul_add(b, total))
+    pairs.fold(-0.0, |total, (a, b)| {
+        if HOST_FUSES {
+            return a.mul_add(b, total);
+        }
+        let operands = [a, b, total].map(|it| u64::from(it.to_bits()));
+        let sum = FloatOp::FusedMultiplyAdd.apply(FloatMode::plain(Format::F32), operands);
+        f32::from_bits(sum as u32)
+    })
 }
 
 /// Every step here is exact in `f64` but the two that cut bits off.
