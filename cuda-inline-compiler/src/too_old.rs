@@ -44,6 +44,14 @@ const MEMBERS: &Table = &[
         nextafter rint round tgamma trunc"),
 ];
 
+/// Likewise, the value types.
+#[rustfmt::skip]
+const TYPES: &Table = &[
+    (cuda(12, 8), "__nv_fp8_e8m0 __nv_fp8x2_e8m0 __nv_fp8x4_e8m0"),
+    (cuda(13, 0), "double4_16a double4_32a long4_16a long4_32a longlong4_16a longlong4_32a \
+        ulong4_16a ulong4_32a ulonglong4_16a ulonglong4_32a"),
+];
+
 /// The libraries whose headers NVRTC cannot read in earlier releases.
 const LIBRARIES: &Table = &[(cuda(12, 5), "cub"), (cuda(12, 9), "thrust")];
 
@@ -107,6 +115,8 @@ fn lacks<'a>(error: &'a Diagnostic, request: &Request, toolkit: &Toolkit) -> Vec
     {
         let since = find(MEMBERS, quoted);
         found.extend(since.map(|it| lack(named(format!("`cuda::std::{quoted}`")), it)));
+    } else if error.message.ends_with("is undefined") {
+        found.extend(find(TYPES, quoted).map(|it| lack(format!("`{quoted}`"), it)));
     }
     let said = error.to_string();
     let abilities = ABILITIES.iter().filter(|it| said.contains(it.2));
@@ -173,6 +183,21 @@ mod tests {
                 .iter()
                 .any(|it| it.join(header).is_file());
             assert!(has(since).is_none_or(|it| it == is_there), "{header}");
+        }
+    }
+
+    #[test]
+    fn a_type_compiles_or_names_its_release() {
+        for (since, name) in rows(TYPES) {
+            let source = format!("#include <cuda_fp8.h>\n__global__ void k({name}* out) {{}}");
+            let compiled = compile(&Request::new("types", Arch::portable(90), source));
+            assert_eq!(compiled.is_ok(), since <= toolkit().version(), "{name}");
+            let needed = format!("`{name}` needs CUDA {since}");
+            assert!(
+                compiled
+                    .err()
+                    .is_none_or(|it| it.to_string().contains(&needed))
+            );
         }
     }
 
