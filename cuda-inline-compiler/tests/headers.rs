@@ -124,6 +124,18 @@ fn toolkit_headers_work_before_ours() {
 }
 
 #[test]
+fn a_const_binding_takes_a_plain_struct_and_a_pair_apart() {
+    let source = "#include <utility>
+        struct Two { int a, b; };
+        __global__ void k(int* out) {
+            const auto [a, b] = Two{1, 20};
+            const auto [c, d] = std::pair<int, int>(300, 4000);
+            *out = a + b + c + d;
+        }";
+    assert!(ptx(source, &[]).contains("4321"));
+}
+
+#[test]
 fn assert_obeys_ndebug_at_the_point_of_inclusion() {
     let source = "#include <cassert>\n__global__ void k(int n) { assert(n > 0); }";
     assert!(ptx(source, &[]).contains("__assertfail"));
