@@ -25,7 +25,7 @@ fn restore_directive(line: &str) -> Option<String> {
         .split_once('"')
         .filter(|it| it.0.trim_start().starts_with(".file"))?;
     let (path, tail) = rest.rsplit_once('"')?;
-    let path = unescape(without_current_folder(path));
+    let path = without_current_folder(&unescape(path)).to_owned();
     let path = as_written(&path).unwrap_or(path);
     let escaped = String::from_iter(path.bytes().map(|byte| match byte {
         b'\\' | b'"' => format!("\\{}", char::from(byte)),

@@ -121,8 +121,11 @@ impl Run for Command {
 }
 
 #[track_caller]
+/// A path in a part may be written with `/` for the platform's separator.
 fn assert_has(text: &str, parts: &[&str]) {
+    let with_slashes = text.replace(std::path::MAIN_SEPARATOR, "/");
     for part in parts {
-        assert!(text.contains(part), "no `{part}` in:\n{text}");
+        let is_there = text.contains(part) || with_slashes.contains(part);
+        assert!(is_there, "no `{part}` in:\n{text}");
     }
 }

@@ -328,6 +328,9 @@ mod tests {
                 Reciprocal,
                 SquareRoot,
             ] {
+                if matches!(op, FusedMultiplyAdd) && !HOST_FUSES {
+                    continue;
+                }
                 let on_host = |it| Some((it, op.on_host(mode, it)?));
                 let results: Vec<_> = operands(mode.format)
                     .take(50_000)

@@ -16,6 +16,10 @@ use crate::token::Span;
 use crate::value::Outcome;
 use crate::{Argument, Type};
 
+/// MSVC has no such attribute, and NVRTC follows neither its rules nor GCC's for these.
+const PACKED_BITS_ON_WINDOWS: &str = "a bit-field under `__attribute__((packed))` has no known \
+    layout on Windows: use `#pragma pack`";
+
 #[derive(Clone, Debug, Default)]
 pub struct Placement {
     pub size: u64,
@@ -174,6 +178,9 @@ impl Resolver<'_> {
             let width = self.constant(width, context)?.number.clamp(0, 128) as u64;
             whole.fields = None;
             if !Abi::target().is_linux() {
+                if is_packed {
+                    return Err(PACKED_BITS_ON_WINDOWS.into());
+                }
                 builder.add_bits_as_msvc(width, part.size, align);
                 return Ok(());
             }

@@ -247,6 +247,15 @@ fn member(random: &mut Random, name: &str, records: &[String]) -> String {
 }
 
 #[test]
+fn packed_bit_fields_are_laid_out_or_refused() {
+    let unit = read("struct __attribute__((packed)) S { char a; int b : 3; short c; char d; };");
+    match unit.layout(&Type::Record(0, Vec::new())) {
+        Ok(_) => confirm(&unit),
+        Err(reason) => assert!(cfg!(windows) && reason.contains("#pragma pack"), "{reason}"),
+    }
+}
+
+#[test]
 fn generated_layouts_agree_with_nvrtc() {
     for seed in 0..60 {
         let mut random = Random(seed);
