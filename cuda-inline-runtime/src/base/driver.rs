@@ -17,6 +17,12 @@ use crate::{Error, Result};
 ///
 /// It is a real GPU, unless `CUDA_INLINE_DEVICE` or [`use_virtual_gpu`] asks for the virtual one.
 ///
+/// ```no_run
+/// let stream = cuda_inline::context(0)?.default_stream();
+/// let zeros = stream.alloc_zeros::<f32>(1024)?;
+/// # Ok::<(), cuda_inline::Error>(())
+/// ```
+///
 /// # Errors
 ///
 /// [`Error::NoDevice`] if the driver is missing, a stub or older than CUDA 12.0, or there is no

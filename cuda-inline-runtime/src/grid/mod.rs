@@ -103,8 +103,8 @@ impl Grid {
         self
     }
 
-    /// Sets how many instructions a thread may run under `emulate` or on the virtual GPU. A real
-    /// GPU ignores this.
+    /// Sets how many instructions a warp may run under `emulate` or on the virtual GPU. A real GPU
+    /// ignores this.
     pub fn step_limit(mut self, steps: u64) -> Grid {
         self.step_limit = Some(steps);
         self

@@ -16,7 +16,18 @@ use crate::block::{BlockState, Defines};
 use crate::module::Purpose;
 use crate::{Compiled, Result};
 
-/// Compiles and loads many kernels, on every core: `preload_all(&context, &[&a(), &b()])`.
+/// Compiles and loads many kernels, on every core, so that no launch has to wait for a compile.
+///
+/// ```no_run
+/// cuda_inline::cuda! {
+///     __global__ void clear(float* x) { x[threadIdx.x] = 0; }
+///     __global__ void twice(float* x) { x[threadIdx.x] *= 2; }
+/// }
+///
+/// fn main() -> cuda_inline::Result<()> {
+///     cuda_inline::preload_all(&cuda_inline::context(0)?, &[&clear(), &twice()])
+/// }
+/// ```
 ///
 /// Thirty-two or more kernels from one block are compiled and cached in groups, unless the cache has
 /// them already. A later run finds a group by making the same call, and not by launching one of

@@ -208,6 +208,27 @@ macro_rules! device_types {
 }
 use device_types;
 
+/// The docs of a struct that mirrors one of the toolkit's.
+macro_rules! toolkit_type_doc {
+    ($name:ident) => {
+        concat!(
+            "CUDA's `",
+            stringify!($name),
+            "`. Pass one by value, or a buffer of them for a pointer.\n\n",
+            "```no_run\n",
+            "# let stream = cuda_inline::context(0)?.default_stream();\n",
+            "let value = cuda_inline::",
+            stringify!($name),
+            "::default();\n",
+            "let buffer = stream.clone_htod(&[value; 256])?;\n",
+            "assert_eq!(stream.clone_dtoh(&buffer)?[0], value);\n",
+            "# Ok::<(), cuda_inline::Error>(())\n",
+            "```",
+        )
+    };
+}
+use toolkit_type_doc;
+
 device_types!(Bool: bool = "bool");
 device_types! {
     Scalar:

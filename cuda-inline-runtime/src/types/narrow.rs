@@ -21,10 +21,26 @@ super::device_types!(Opaque: F8E4M3 = "::__nv_fp8_e4m3", F8E5M2 = "::__nv_fp8_e5
 
 #[cfg(not(feature = "f16"))]
 mod without_f16 {
-    super::vector!(f16_needs_the_f16_feature = "::__half", u16, bits);
-    super::vector!(bf16_needs_the_f16_feature = "::__nv_bfloat16", u16, bits);
-    super::vector!(half2_needs_the_f16_feature = "::__half2", u32, bits);
     super::vector!(
+        #[doc(hidden)]
+        f16_needs_the_f16_feature = "::__half",
+        u16,
+        bits
+    );
+    super::vector!(
+        #[doc(hidden)]
+        bf16_needs_the_f16_feature = "::__nv_bfloat16",
+        u16,
+        bits
+    );
+    super::vector!(
+        #[doc(hidden)]
+        half2_needs_the_f16_feature = "::__half2",
+        u32,
+        bits
+    );
+    super::vector!(
+        #[doc(hidden)]
         bfloat162_needs_the_f16_feature = "::__nv_bfloat162",
         u32,
         bits
@@ -33,8 +49,18 @@ mod without_f16 {
 
 #[cfg(not(feature = "f8"))]
 mod without_f8 {
-    super::vector!(e4m3_needs_the_f8_feature = "::__nv_fp8_e4m3", u8, bits);
-    super::vector!(e5m2_needs_the_f8_feature = "::__nv_fp8_e5m2", u8, bits);
+    super::vector!(
+        #[doc(hidden)]
+        e4m3_needs_the_f8_feature = "::__nv_fp8_e4m3",
+        u8,
+        bits
+    );
+    super::vector!(
+        #[doc(hidden)]
+        e5m2_needs_the_f8_feature = "::__nv_fp8_e5m2",
+        u8,
+        bits
+    );
 }
 
 /// The names that generated code uses. Without its feature, a type is replaced by one of the same

@@ -4,7 +4,7 @@
 
 macro_rules! packed {
     ($($size:literal: $($name:ident)+;)+) => {$($(
-        #[doc = concat!("CUDA's `", stringify!($name), "`.")]
+        #[doc = super::toolkit_type_doc!($name)]
         #[derive(Clone, Copy, Debug, Default, PartialEq)]
         #[repr(C, align($size))]
         pub struct $name {

@@ -6,8 +6,11 @@ use std::ffi::{c_long, c_ulong};
 
 /// Declares one vector type. Its fields fill it, so it has no padding.
 macro_rules! vector {
-    ($name:ident = $spelling:expr, $element:ty, $($field:ident)+ $(, $align:literal)?) => {
-        #[doc = concat!("CUDA's `", stringify!($name), "`.")]
+    ($name:ident = $($rest:tt)+) => {
+        $crate::types::vector::vector!(#[doc = $crate::types::toolkit_type_doc!($name)] $name = $($rest)+);
+    };
+    (#[$doc:meta] $name:ident = $spelling:expr, $element:ty, $($field:ident)+ $(, $align:literal)?) => {
+        #[$doc]
         #[derive(Clone, Copy, Debug, Default, PartialEq)]
         #[repr(C $(, align($align))?)]
         pub struct $name {

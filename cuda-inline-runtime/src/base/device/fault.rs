@@ -36,7 +36,7 @@ pub enum FaultKind {
     BarrierDivergence,
     /// A value was shuffled from a lane that took no part in the shuffle.
     InactiveLane,
-    /// A thread ran past the step limit.
+    /// A warp ran past the step limit.
     StepLimit,
     /// A thread's calls nested too deeply, or its local arrays were too large.
     StackOverflow,

@@ -18,6 +18,7 @@ macro_rules! causes {
             $($($cause $(($($ty),+))?,)+)+
         }
 
+        #[doc(hidden)]
         impl From<Cause<'_>> for Error {
             #[cold]
             fn from(cause: Cause<'_>) -> Error {

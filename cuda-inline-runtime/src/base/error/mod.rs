@@ -12,7 +12,14 @@ use cudarc::driver::{CudaContext, DriverError};
 
 use super::device::{self, FaultKind, stand_in};
 
-/// The result of anything in this crate that can fail.
+/// The result of anything in this crate that can fail. `?` also turns cudarc's errors into it.
+///
+/// ```no_run
+/// fn main() -> cuda_inline::Result<()> {
+///     cuda_inline::context(0)?.synchronize()?;
+///     Ok(())
+/// }
+/// ```
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong, with a message that names the kernel, the cause and the remedy.
