@@ -149,7 +149,7 @@ impl Arguments {
             known if settings::NAMES.contains(&known) => self.settings.parse(&name, input)?,
             _ => {
                 return refuse(&format!(
-                    "unknown argument `{name}`; the arguments are {OWN_ARGUMENTS}, import, nvrtc, arch, embed, instance, link and shared_bytes"
+                    "unknown argument `{name}`; the arguments are {OWN_ARGUMENTS}, import, nvrtc, arch, embed, instance, variants, link and shared_bytes"
                 ));
             }
         }
