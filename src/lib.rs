@@ -12,11 +12,14 @@ macro_rules! pages {
 pages! {
     readme = "../README.md",
     debugging = "../docs/debugging.md",
+    existing_code = "../docs/existing-code.md",
+    graphs = "../docs/graphs.md",
     guide = "../docs/guide.md",
+    kernel_attribute = "../docs/kernel-attribute.md",
     launching = "../docs/launching.md",
     sharing = "../docs/sharing.md",
+    testing = "../docs/testing.md",
     tuning = "../docs/tuning.md",
     tutorial = "../docs/tutorial.md",
     types = "../docs/types.md",
-    virtual_gpu = "../docs/virtual-gpu.md",
 }
