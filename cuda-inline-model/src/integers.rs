@@ -22,7 +22,7 @@ pub fn in_keywords(spelling: &str, signed: &str) -> String {
 }
 
 /// `spelling` with one name for all the types that are `i64` in Rust, and one for `u64`.
-pub fn as_rust_sees(spelling: &str) -> String {
+fn as_rust_sees(spelling: &str) -> String {
     in_keywords(spelling, "long long")
 }
 

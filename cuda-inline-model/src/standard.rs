@@ -64,7 +64,7 @@ const OTHER_MACROS: [(Standard, &str); 2] = [
 
 impl Standard {
     /// The edition that `-std=` names.
-    pub fn named(name: &str) -> Option<Standard> {
+    pub(crate) fn named(name: &str) -> Option<Standard> {
         EDITIONS.iter().find(|it| it.1 == name).map(|it| it.0)
     }
 

@@ -63,13 +63,6 @@ impl Toolkit {
         search::toolkits().collect()
     }
 
-    /// Every folder that the search covers, in order, and what led to it.
-    pub fn searched() -> Vec<(PathBuf, &'static str)> {
-        places::all()
-            .map(|place| (place.root, place.found_by))
-            .collect()
-    }
-
     /// The CUDA version of its NVRTC.
     pub fn version(&self) -> Version {
         self.version

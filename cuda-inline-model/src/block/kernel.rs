@@ -122,10 +122,10 @@ impl Kernel {
     /// assumes. Rust spells `i64` as `long long`, while C++ has `int64_t` as well; nor can it
     /// tell `long` and `char` from the types of their size and sign.
     pub fn find_listed(&self, wanted: &Instance) -> Option<&Instance> {
-        let as_rust_sees = |spelling: &str| as_rust_sees_on(Abi::target(), spelling);
-        let seen = wanted.respelled(as_rust_sees);
+        let on_target = |spelling: &str| as_rust_sees_on(Abi::target(), spelling);
+        let seen = wanted.respelled(on_target);
         let mut alike = self.listed.iter().filter(|listed| {
-            let listed = listed.respelled(as_rust_sees);
+            let listed = listed.respelled(on_target);
             listed.arguments == seen.arguments
                 && seen.claims.iter().all(|it| listed.claims.contains(it))
         });

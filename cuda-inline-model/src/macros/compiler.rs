@@ -85,7 +85,7 @@ fn sized_integers(middle: &str, integer: Integer) -> Vec<Macro> {
     texts.into_iter().map(Macro::new).collect()
 }
 
-pub fn all(abi: Abi) -> Vec<Macro> {
+pub(crate) fn all(abi: Abi) -> Vec<Macro> {
     let mut all: Vec<_> = table(EVERYWHERE).collect();
     all.extend(limits(abi));
     all.extend(table(match (abi.system, abi.cpu) {
