@@ -34,7 +34,7 @@ wire_structs! {
     /// A place in a file as its author wrote it.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
     pub struct Position {
-        /// The index of the file(crate::Unit::files).
+        /// An index into [`Block::files`].
         pub file: usize,
         /// The line, from 1.
         pub line: u32,

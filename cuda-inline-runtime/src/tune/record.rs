@@ -25,7 +25,7 @@ pub(super) struct Record {
     pub reference: String,
     /// Of the winner's first kernel.
     pub first: Fingerprint,
-    /// See [`of_sources`](super::fingerprint::of_all).
+    /// See [`of_all`](super::fingerprint::of_all).
     pub sources: String,
     pub winner: String,
 }
