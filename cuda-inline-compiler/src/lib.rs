@@ -55,7 +55,7 @@ pub use dump::dump;
 pub use error::Error;
 pub use fixed_block::FixedBlock;
 pub use folders::setup_dir;
-pub use hash::sha256;
+pub use hash::{hex, sha256};
 pub use per_process::PerProcess;
 #[cfg(windows)]
 pub use program_file::ProgramFile;

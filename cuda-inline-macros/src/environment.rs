@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-use cuda_inline_compiler::{Arch, Cache};
+use cuda_inline_compiler::{Arch, Cache, hex};
 use cuda_inline_model::block::Block;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
 pub use crate::editor::is_rust_analyzer;
-use crate::names::hex;
 use crate::report::Report;
 
 const CHECK: &str = "CUDA_INLINE_CHECK";

@@ -102,10 +102,6 @@ pub fn replace_name(tokens: TokenStream, old: &str, new: &Ident) -> TokenStream 
     tokens.into_iter().map(replace).collect()
 }
 
-pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -16,13 +16,12 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::SystemTime;
 
-use cuda_inline_compiler::sha256;
+use cuda_inline_compiler::{hex, sha256};
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::LitStr;
 use syn::parse::{ParseStream, Parser};
 
-use crate::names::hex;
 use crate::{environment, settings};
 
 /// The call that has these paths watched, each of which a search has tried.

@@ -1,11 +1,11 @@
 //! Where a block's items stand, and who can see them.
 
+use cuda_inline_compiler::hex;
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::parse_quote;
 
 use crate::items::{Items, allow_lints};
-use crate::names::hex;
 use crate::parcel::{Offer, Part};
 use crate::settings::Settings;
 use crate::source::Source;

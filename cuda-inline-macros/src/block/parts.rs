@@ -3,11 +3,10 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use cuda_inline_compiler::Code;
+use cuda_inline_compiler::{Code, hex};
 use cuda_inline_model::flags::{self, DEFINE, INCLUDE_PATH, UNDEFINE};
 use syn::LitStr;
 
-use crate::names::hex;
 use crate::parcel::{BlockPart, Part};
 use crate::settings::Settings;
 use crate::source::Source;

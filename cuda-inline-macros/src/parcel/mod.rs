@@ -10,13 +10,12 @@ mod request;
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
-use cuda_inline_compiler::sha256;
+use cuda_inline_compiler::{hex, sha256};
 use cuda_inline_model::wire_structs;
 pub use offer::{Offer, Reach, refusal};
 pub use request::{Answers, Caller, call_again, resume};
 
 use crate::environment;
-use crate::names::hex;
 
 /// What an item's macro hands over.
 #[derive(Clone)]

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Deref;
 
-use cuda_inline_compiler::{Toolkit, sha256};
+use cuda_inline_compiler::{Toolkit, hex, sha256};
 use cudarc::driver::CudaContext;
 
 use crate::kernel::{Definition, Kernel};
@@ -74,8 +74,5 @@ pub(super) fn have_several_sources(kernels: &[impl Deref<Target = Kernel>]) -> b
 }
 
 pub(super) fn short_hash(parts: &[&[u8]]) -> String {
-    sha256(parts)[..6]
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
+    hex(&sha256(parts)[..6])
 }
