@@ -1,7 +1,7 @@
 //! The user's flags: checked, and sorted into what NVRTC gets and what we act on.
 
 use cuda_inline_model::flags::{self, ASSEMBLER_OPTION, DEFINE, Flag, HOST_OPTION, UNDEFINE};
-use cuda_inline_model::{Dialect, MacroFlag};
+use cuda_inline_model::{Dialect, MacroFlag, has_prefix, is_identifier};
 
 use crate::{Define, Error, Goal, Request, cross};
 
@@ -107,8 +107,7 @@ impl Flags {
     }
 
     fn define(&mut self, name: &str, value: &str) -> Result<(), Error> {
-        let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
-        if !name.starts_with(|c: char| !c.is_ascii_digit()) || !name.chars().all(is_word) {
+        if !is_identifier(name) {
             let message = format!("cannot define `{name}`: a macro's name must be an identifier");
             return Err(Error::Invalid(message));
         }
@@ -127,7 +126,7 @@ impl Flags {
 fn changes_device_code(host_option: &str) -> bool {
     let options = "-funsigned-char -fno-signed-char -fshort-enums -fshort-wchar -fpack-struct \
         -include -imacros";
-    options.split(' ').any(|it| host_option.starts_with(it))
+    has_prefix(options, host_option)
 }
 
 /// Why a flag is forbidden, and what to do instead.

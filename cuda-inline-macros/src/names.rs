@@ -1,5 +1,6 @@
 //! Rust names for C++ ones.
 
+use cuda_inline_model::{is_identifier, is_word_char, listed};
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
@@ -14,16 +15,15 @@ pub fn ident(name: &str) -> Ident {
     if matches!(name, "self" | "Self" | "super" | "crate" | "_") {
         return Ident::new(&format!("{name}_"), span);
     }
-    if KEYWORDS.split(' ').any(|keyword| keyword == name) {
+    if listed(KEYWORDS, name) {
         return Ident::new_raw(name, span);
     }
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    if name.chars().all(is_plain) && name.starts_with(|c: char| !c.is_ascii_digit()) {
+    if is_identifier(name) {
         return Ident::new(name, span);
     }
     // C++ allows `$` and more of Unicode than Rust does.
     let escape = |c: char| {
-        if is_plain(c) {
+        if c.is_ascii_alphanumeric() || c == '_' {
             c.to_string()
         } else {
             format!("_{:x}", c as u32)
@@ -56,17 +56,12 @@ pub fn handle_name(function: &Ident) -> String {
     upper_camel(&function.unraw().to_string()) + "Kernel"
 }
 
-/// Whether it can be part of a name or a number.
-pub fn is_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
-}
-
 /// `text` with each unqualified word replaced that `replacement` knows.
 pub fn replace_words(text: &str, replacement: impl Fn(&str) -> Option<String>) -> String {
     let mut replaced = String::new();
     let mut rest = text;
     while let Some(first) = rest.chars().next() {
-        let end = rest.find(|c| is_word(c) != is_word(first));
+        let end = rest.find(|c| is_word_char(c) != is_word_char(first));
         let (run, after) = rest.split_at(end.unwrap_or(rest.len()));
         let new = replacement(run).filter(|_| !replaced.ends_with("::"));
         replaced += new.as_deref().unwrap_or(run);

@@ -1,6 +1,7 @@
 //! The `#![…]` attributes at the top of a block, which `#[kernel(…)]` takes as arguments.
 
 use cuda_inline_compiler::Arch;
+use cuda_inline_model::is_word_char;
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream, Parser};
@@ -9,7 +10,7 @@ use syn::{Error, Ident, Lit, LitStr, Result, Token, Type, Visibility};
 
 use crate::alternatives::{self, Variant};
 use crate::imports::{Import, Imported};
-use crate::names::{ident, is_word};
+use crate::names::ident;
 use crate::report::Report;
 
 pub const NAMES: [&str; 11] = [
@@ -247,7 +248,7 @@ fn named<T: Parse>(input: ParseStream) -> Result<Named<T>> {
 
 fn take_cpp_token(input: ParseStream, text: &mut String) -> Result<()> {
     let token = input.parse::<TokenTree>()?.to_string();
-    if text.ends_with(is_word) && token.starts_with(is_word) {
+    if text.ends_with(is_word_char) && token.starts_with(is_word_char) {
         text.push(' ');
     }
     *text += token.trim_start_matches("r#");
@@ -265,7 +266,8 @@ fn export(input: ParseStream) -> Result<ExportSetting> {
     let renamed = input.parse::<Option<Token![as]>>()?.map(|_| input.parse());
     let renamed: Option<Ident> = renamed.transpose()?;
     let last = cpp.rsplit("::").next().unwrap_or_default();
-    let is_name = last.chars().all(is_word) && last.starts_with(|it: char| !it.is_ascii_digit());
+    let is_name =
+        last.chars().all(is_word_char) && last.starts_with(|it: char| !it.is_ascii_digit());
     if cpp.is_empty() || cpp.contains('"') || (!is_name && renamed.is_none()) {
         let message = "expected the name of a C++ constant, without quotes, as in `THREADS` or `Tile<16>::ROWS as ROWS`";
         return Err(Error::new(span, message));

@@ -1,6 +1,6 @@
 //! The integer types of `<stdint.h>`, and the aliases by which generated C++ names the 64-bit ones.
 
-use crate::Abi;
+use crate::{Abi, is_word_char};
 
 /// `int64_t`. Generated C++ cannot spell it in keywords, since a compile that fails with `long`
 /// is tried again with `long long`.
@@ -29,13 +29,12 @@ fn as_rust_sees(spelling: &str) -> String {
 /// The same, with `long` and `char` as the types that `c_long` and `c_char` are aliases of.
 pub(crate) fn as_rust_sees_on(abi: Abi, spelling: &str) -> String {
     let spelling = as_rust_sees(spelling);
-    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
-    let pieces = Vec::from_iter(spelling.split_inclusive(|c| !is_in_word(c)));
+    let pieces = Vec::from_iter(spelling.split_inclusive(|c| !is_word_char(c)));
     let respelled = pieces.iter().enumerate().map(|(index, piece)| {
-        let word = piece.trim_end_matches(|c| !is_in_word(c));
+        let word = piece.trim_end_matches(|c| !is_word_char(c));
         let before = index.checked_sub(1).map_or("", |it| pieces[it]);
         let after = pieces.get(index + 1).filter(|_| piece.ends_with(' '));
-        let after = after.map_or("", |it| it.trim_end_matches(|c| !is_in_word(c)));
+        let after = after.map_or("", |it| it.trim_end_matches(|c| !is_word_char(c)));
         let same = match (before, word, after) {
             ("long ", "long", _) | (_, "long", "long" | "double") => word,
             (_, "long", _) if abi.long_size() == 4 => "int",

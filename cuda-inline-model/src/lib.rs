@@ -35,7 +35,7 @@ pub use arch::{Arch, NotAnArch};
 pub use dialect::{Dialect, MacroFlag};
 pub use standard::Standard;
 pub use version::Version;
-pub use words::{has_prefix, leading_name, listed};
+pub use words::{has_prefix, is_identifier, is_word_char, leading_name, listed};
 
 /// The sources that decide what a compile produces, for the cache key.
 pub const SOURCES: &[(&str, &str)] = &[
@@ -50,4 +50,5 @@ pub const SOURCES: &[(&str, &str)] = &[
     ("math", include_str!("math.rs")),
     ("standard", include_str!("standard.rs")),
     ("std names", include_str!("std_names.rs")),
+    ("words", include_str!("words.rs")),
 ];

@@ -1,4 +1,4 @@
-//! Lists of words, which the tables keep as plain text.
+//! Words and names, and the lists of them that the tables keep as plain text.
 
 /// Whether `word` is one of the space-separated words of `list`.
 pub fn listed(list: &str, word: &str) -> bool {
@@ -13,6 +13,16 @@ pub fn listed(list: &str, word: &str) -> bool {
 /// Whether `name` starts with one of the space-separated `prefixes`.
 pub fn has_prefix(prefixes: &str, name: &str) -> bool {
     prefixes.split_whitespace().any(|it| name.starts_with(it))
+}
+
+/// Whether it can be part of a name or a number.
+pub fn is_word_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// Whether `text` is one identifier, in ASCII.
+pub fn is_identifier(text: &str) -> bool {
+    !text.is_empty() && leading_name(text) == text
 }
 
 /// The identifier that `text` starts with, which is empty if there is none.

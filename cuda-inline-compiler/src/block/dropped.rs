@@ -1,6 +1,7 @@
 //! Telling that an error comes from a declaration which the front end dropped.
 
 use cuda_inline_model::block::{Block, Dropped};
+use cuda_inline_model::is_word_char;
 
 use crate::Diagnostic;
 
@@ -37,7 +38,7 @@ fn is_named_in(name: &str, said: &str) -> bool {
         None => word == name,
     };
     let quoted = said.split(['"', '\'']).skip(1).step_by(2);
-    let mut words = quoted.flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '_'));
+    let mut words = quoted.flat_map(|it| it.split(|c| !is_word_char(c)));
     words.any(is_name)
 }
 

@@ -12,7 +12,7 @@ use cuda_inline_model::block::{
 };
 use cuda_inline_model::library::{self, LibraryType};
 use cuda_inline_model::toolkits::VersionMacro;
-use cuda_inline_model::{leading_name, shared};
+use cuda_inline_model::{is_word_char, leading_name, shared};
 
 use super::{claim, lent, tag};
 use crate::diagnostic::{ASSERTIONS, PRELUDE};
@@ -154,7 +154,7 @@ impl<'a> Writer<'a> {
 
     /// What we write from `start` on is expanded already, so no macro of the user's may change it.
     fn undefine_from(&mut self, start: usize) {
-        let words = self.text[start..].split(|it: char| !it.is_alphanumeric() && it != '_');
+        let words = self.text[start..].split(|it| !is_word_char(it));
         let words = LazyCell::new(|| BTreeSet::from_iter(words));
         let Macros { tunable, fixed, .. } = &self.block.macros;
         let macros = tunable.iter().chain(fixed.iter().map(|it| &it.name));

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use cuda_inline_compiler::block::dropped_notes;
 use cuda_inline_compiler::{Arch, Cause, Diagnostic, Error, Goal, Request};
 use cuda_inline_model::block::{Block, Entry};
-use cuda_inline_model::has_prefix;
+use cuda_inline_model::{has_prefix, is_word_char};
 
 use super::Compiler;
 use crate::environment;
@@ -146,7 +146,7 @@ fn definition(line: &str) -> Option<(&str, &str)> {
 }
 
 fn ends_word(letter: char) -> bool {
-    !letter.is_alphanumeric() && letter != '_'
+    !is_word_char(letter)
 }
 
 /// Whether it has `({`, `?:`, a range of cases, a designator, or an array of no length.

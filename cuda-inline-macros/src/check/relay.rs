@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use cuda_inline_compiler::block::{Subject, dropped_notes, signature_seen};
 use cuda_inline_compiler::{Arch, Cause, Diagnostic, Note, NoteKind};
 use cuda_inline_model::block::{Block, Define, Plan, Position, ROOT_NAME};
+use cuda_inline_model::is_word_char;
 
 use super::Compiler;
 use super::hint::hint;
@@ -151,8 +152,7 @@ impl Relay<'_> {
                 .lines()
                 .nth((diagnostic.line? as usize).checked_sub(1)?)?;
             let rest = line.get(diagnostic.column? as usize..)?;
-            rest.split(|c: char| !c.is_alphanumeric() && c != '_')
-                .next()
+            rest.split(|c| !is_word_char(c)).next()
         };
         word().unwrap_or_default()
     }

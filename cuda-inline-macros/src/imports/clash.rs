@@ -4,11 +4,10 @@ use std::ops::Range;
 
 use cuda_inline_compiler::Code;
 use cuda_inline_model::flags::{self, DEFINE};
-use cuda_inline_model::leading_name;
+use cuda_inline_model::{is_word_char, leading_name};
 use syn::LitStr;
 
 use super::Item;
-use crate::names::is_word;
 use crate::parcel::Part;
 use crate::report::Report;
 
@@ -34,7 +33,10 @@ fn kernel_names(text: &str) -> Vec<Range<usize>> {
         let (mut at, mut depth) = (start, 0);
         for piece in text[start..].split_inclusive(['(', ')', '<', ';', '{']) {
             let head = piece.trim_end_matches(['(', ')', '<', ';', '{']).trim_end();
-            let word = head.rsplit(|it| !is_word(it)).next().unwrap_or_default();
+            let word = head
+                .rsplit(|it| !is_word_char(it))
+                .next()
+                .unwrap_or_default();
             let is_name = depth == 0 && !word.is_empty() && !word.starts_with("__");
             match piece.as_bytes().last()? {
                 b'(' | b'<' if is_name => {

@@ -5,6 +5,8 @@
 //! So the written line is matched against the tokens: a `$x` takes one token tree, a `$(…)*` takes
 //! all up to the next written token, and anything else takes the token that has its position.
 
+use cuda_inline_model::is_word_char;
+
 use super::leaf::Leaf;
 use super::written::Written;
 
@@ -193,5 +195,5 @@ impl Line<'_> {
 }
 
 fn word_length(text: &str) -> usize {
-    (text.find(|c: char| !c.is_alphanumeric() && c != '_')).unwrap_or(text.len())
+    (text.find(|c| !is_word_char(c))).unwrap_or(text.len())
 }

@@ -10,11 +10,10 @@ mod written;
 use std::path::Path;
 
 use cuda_inline_model::block::LineMark;
+use cuda_inline_model::is_word_char;
 pub use leaf::{Place, local_file};
 use proc_macro2::{Span, TokenStream};
 use syn::LitStr;
-
-use crate::names::is_word;
 
 #[derive(Default)]
 pub struct Text {
@@ -159,7 +158,7 @@ impl Text {
         let is_match = |piece: &&Piece| {
             let (line, column) = piece.start;
             let text = lines.get(line).and_then(|line| line.get(column..));
-            text.and_then(|text| text.split(|c| !is_word(c)).next()) == Some(word)
+            text.and_then(|text| text.split(|c| !is_word_char(c)).next()) == Some(word)
         };
         self.pieces.iter().find(is_match).map(|piece| piece.span)
     }

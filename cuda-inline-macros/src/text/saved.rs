@@ -3,6 +3,8 @@
 use std::cell::OnceCell;
 use std::fs;
 
+use cuda_inline_model::is_word_char;
+
 use super::directive::{Extent, UP_TO_NAME};
 use super::leaf::Leaf;
 use super::written::Written;
@@ -43,10 +45,7 @@ fn extent_at(leaves: &[Leaf], file: &Written, mut at: usize) -> Option<Extent> {
             return goes_on_with(&leaves[extent.length..], file, start).then_some(extent);
         }
         let (bytes, taken) = match rest.strip_prefix('$') {
-            Some(name) => (
-                1 + name.find(|c| !crate::names::is_word(c))?,
-                leaf.tree_length,
-            ),
+            Some(name) => (1 + name.find(|c| !is_word_char(c))?, leaf.tree_length),
             None => rest
                 .starts_with(&leaf.text)
                 .then_some((leaf.text.len(), 1))?,

@@ -7,7 +7,7 @@ use std::ops::Deref;
 
 use cuda_inline_model::block::Block;
 use cuda_inline_model::block::{Define, Entry, Mention};
-use cuda_inline_model::literal;
+use cuda_inline_model::{is_word_char, literal};
 
 use crate::base::{Cause, List};
 use crate::{Error, Result};
@@ -85,7 +85,7 @@ fn float_literal<T: Display>(value: &T, text: &str) -> Option<String> {
     if !is_number(value, text) || (number.is_finite() && !has_decimals) {
         return None;
     }
-    let mut words = type_name::<T>().rsplit(|c: char| !c.is_alphanumeric() && c != '_');
+    let mut words = type_name::<T>().rsplit(|c| !is_word_char(c));
     let innermost = words.find(|word| !word.is_empty())?;
     Some(match FLOAT_TYPES.contains(&innermost) {
         true => literal::float(text.parse().ok()?),

@@ -8,6 +8,8 @@ use std::sync::{Arc, OnceLock};
 pub use arg::Arg;
 pub use kernel::ProgramKernel;
 
+use cuda_inline_model::is_identifier;
+
 use crate::Result;
 use crate::base::{Cause, lock};
 use crate::kernel::program::{ProgramState, Text};
@@ -82,16 +84,13 @@ impl Program {
 
 /// The name goes into C++ that we write, so it must be nothing but a name.
 fn is_kernel_name(name: &str) -> bool {
-    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    let is_identifier =
-        |part: &str| part.chars().all(is_word) && part.starts_with(|c: char| !c.is_ascii_digit());
     let (path, arguments) = name.split_at(name.find('<').unwrap_or(name.len()));
     let depths = arguments.chars().scan(0, |depth, c| {
         *depth += i32::from(c == '<') - i32::from(c == '>');
         Some(*depth)
     });
     let closes_at_end = depths.take_while(|&depth| depth > 0).count() + 1 == arguments.len();
-    let is_plain = |c| is_word(c) || "<>:,*- ".contains(c);
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_<>:,*- ".contains(c);
     path.split("::").all(is_identifier)
         && arguments.chars().all(is_plain)
         && (arguments.is_empty() || closes_at_end)

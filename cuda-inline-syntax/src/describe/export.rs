@@ -1,5 +1,7 @@
 //! The values of the constants that a block hands to Rust.
 
+use cuda_inline_model::is_word_char;
+
 use super::drift::Drift;
 use crate::model::{Entity, Model, ScopeId};
 use crate::preprocess::Findings;
@@ -28,7 +30,7 @@ pub fn exports(
         // What another question left in memory would not be read again, and so would not be traced.
         let mut memory = Memory::for_export();
         let found = Resolver::new(model, &mut memory).exported(span, &Context::new(global));
-        let words = text.split(|it: char| !it.is_alphanumeric() && it != '_');
+        let words = text.split(|it| !is_word_char(it));
         let is_text = |it: &&Span| !it.is_empty() && it.end <= reading.trailers[0].start;
         let read = memory.trail().iter().filter(is_text);
         let is_steady = drift.refuse(

@@ -1,6 +1,6 @@
 //! What can be told about a name from a header that is not read.
 
-use cuda_inline_model::listed;
+use cuda_inline_model::{has_prefix, listed};
 
 /// Whether it is one of the C library's common names that device code cannot have.
 pub fn is_host_name(name: &str) -> bool {
@@ -29,7 +29,7 @@ pub fn is_toolkit_name(name: &str) -> bool {
 /// `Eigen::Index`. Any other is taken for a class or a handle, of which device code has no value.
 pub fn may_be_number(name: &str) -> bool {
     let lower = name.to_lowercase();
-    let starts = |prefixes: &str| prefixes.split(' ').any(|it| lower.starts_with(it));
+    let starts = |prefixes: &str| has_prefix(prefixes, &lower);
     let ends = |suffixes: &str| suffixes.split(' ').any(|it| lower.ends_with(it));
     let is_handle = starts("cu nccl nv npp mpi_ pthread_") || ends("point constraint");
     let is_number = starts("int uint gl cl_ float streams streamo")

@@ -1,7 +1,7 @@
 //! The names that device code can use without declaring them, and where they come from.
 
 use cuda_inline_model::macros::library;
-use cuda_inline_model::{listed, math, std_names};
+use cuda_inline_model::{has_prefix, listed, math, std_names};
 
 use super::types;
 
@@ -146,5 +146,5 @@ pub fn is_device_runtime(name: &str) -> bool {
         StreamDestroy StreamWait EventCreate EventRecord EventDestroy GetLastError PeekAtLastError \
         GetError FuncGet Occupancy RuntimeGet GraphLaunch GraphSet GraphKernel GetCurrentGraph";
     name.strip_prefix("cuda")
-        .is_some_and(|rest| families.split(' ').any(|family| rest.starts_with(family)))
+        .is_some_and(|rest| has_prefix(families, rest))
 }

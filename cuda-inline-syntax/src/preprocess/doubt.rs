@@ -4,6 +4,8 @@
 
 use std::ops::Range;
 
+use cuda_inline_model::is_word_char;
+
 use crate::File;
 use crate::source::{SourceFile, Sources};
 use crate::symbol::sym;
@@ -129,9 +131,7 @@ impl<'a> Conditional<'a> {
 
 /// Whether the line mentions the macro, other than to define it or to ask whether it must.
 fn uses(line: &str, name: &str) -> bool {
-    let mut words = line
-        .split(|c: char| !c.is_alphanumeric() && c != '_')
-        .filter(|it| !it.is_empty());
+    let mut words = line.split(|c| !is_word_char(c)).filter(|it| !it.is_empty());
     let sets = line.trim_start().starts_with('#')
         && matches!(words.clone().next(), Some("define" | "undef" | "ifndef"));
     words

@@ -4,6 +4,8 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::ops::Range;
 
+use cuda_inline_model::is_word_char;
+
 use super::error_path;
 use super::mentions::{Mentions, Scanner, Usage};
 use crate::library::types;
@@ -224,10 +226,7 @@ impl<'a> Nodes<'a> {
         let is_variable = |&node: &usize| self.kind(node) == ItemKind::DeviceVariable;
         let rest = stream.slice(span).iter().skip_while(|it| !is_asm(it));
         let texts = rest.filter(|it| it.kind == Kind::String);
-        let words = texts.flat_map(|it| {
-            self.text(it.symbol)
-                .split(|c: char| !c.is_alphanumeric() && c != '_')
-        });
+        let words = texts.flat_map(|it| self.text(it.symbol).split(|c| !is_word_char(c)));
         let names = words.filter_map(|word| symbols.find(word));
         Vec::from_iter(names.filter(|&it| self.named.all(it).iter().any(is_variable)))
     }
