@@ -3,6 +3,9 @@
 use std::cell::Cell;
 use std::fmt;
 
+/// The largest alignment that `#pragma pack` takes. No field of a packed struct can ask for more.
+pub const MOST_PACKED: u64 = 16;
+
 /// An operating system.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum System {

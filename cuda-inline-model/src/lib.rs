@@ -30,7 +30,7 @@ mod version;
 pub mod wire;
 mod words;
 
-pub use abi::{Abi, Cpu, System};
+pub use abi::{Abi, Cpu, MOST_PACKED, System};
 pub use arch::{Arch, NotAnArch};
 pub use dialect::{Dialect, MacroFlag};
 pub use standard::Standard;

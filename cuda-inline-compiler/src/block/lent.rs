@@ -1,10 +1,7 @@
 //! Definitions for the Rust structs that a template is given although its block does not import them.
 
 use cuda_inline_model::block::Claim;
-use cuda_inline_model::shared;
-
-/// The largest alignment that `#pragma pack` takes.
-const MOST_PACKED: u64 = 16;
+use cuda_inline_model::{MOST_PACKED, shared};
 
 /// Defines each shared struct among `claims`, from what its claim says of it.
 pub(super) fn definitions<'a>(claims: impl Iterator<Item = &'a Claim>) -> String {

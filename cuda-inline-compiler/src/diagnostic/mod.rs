@@ -7,7 +7,7 @@ mod ptx_position;
 
 pub(crate) use meaning::{ASSERTIONS, PRELUDE};
 pub use meaning::{Cause, Note, NoteKind};
-pub(crate) use parse::parse;
+pub(crate) use parse::{ECHO_INDENT, parse};
 pub use ptx_position::ptx_file;
 
 use crate::resources;

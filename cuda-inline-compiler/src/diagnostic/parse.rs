@@ -21,7 +21,8 @@ use super::meaning::NAME_MAP;
 use super::{Diagnostic, Severity, demangle, ptx_position};
 use crate::resources;
 
-const ECHO_INDENT: usize = 2;
+/// NVRTC echoes a source line behind this, and then a line with a caret.
+pub(crate) const ECHO_INDENT: &str = "  ";
 
 /// The errors and warnings in `log`. Those of the assembler are placed with the help of `ptx`.
 pub(crate) fn parse(log: &str, ptx: &str) -> Vec<Diagnostic> {
@@ -63,13 +64,13 @@ pub(crate) fn parse(log: &str, ptx: &str) -> Vec<Diagnostic> {
 }
 
 fn caret_column(line: &str) -> Option<u32> {
-    let column = line.len().checked_sub(ECHO_INDENT + 1)?;
+    let column = line.len().checked_sub(ECHO_INDENT.len() + 1)?;
     (line.trim_start() == "^").then_some(column.try_into().ok()?)
 }
 
 /// On Windows, the caret counts a letter in a comment as one byte.
 fn in_bytes(echo: &str, column: u32) -> u32 {
-    let line = echo.get(ECHO_INDENT..).filter(|_| cfg!(windows));
+    let line = echo.get(ECHO_INDENT.len()..).filter(|_| cfg!(windows));
     let (line, mut column, mut at) = (line.unwrap_or_default(), column as usize, 0);
     while let Some(first) = line[at..].chars().next().filter(|_| at < column) {
         let piece = &line[at..][..crate::code::piece_length(&line[at..], first)];

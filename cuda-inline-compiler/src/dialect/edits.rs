@@ -4,9 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::text::Text;
-
-/// NVRTC echoes a source line behind this, and then a line with a caret.
-const ECHO_INDENT: &str = "  ";
+use crate::diagnostic::ECHO_INDENT;
 
 pub(super) struct Edits<'t, 'a> {
     pub text: &'t Text<'a>,

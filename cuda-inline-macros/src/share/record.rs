@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use cuda_inline_model::MOST_PACKED;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -15,9 +16,6 @@ use super::repr::Repr;
 use crate::parcel::{Part, Subject};
 use crate::reserved;
 use crate::types::impls::Impls;
-
-/// The largest that `#pragma pack` takes. No field of a packed struct can ask for more.
-const MOST_PACKED: u64 = 16;
 
 struct Field {
     member: Member,

@@ -3,7 +3,7 @@
 use std::array;
 
 use cuda_inline_compiler::FixedBlock;
-use cuda_inline_model::limits::{MAX_BLOCK, MAX_GRID, WARP};
+use cuda_inline_model::limits::{MAX_BLOCK, MAX_GRID, MAX_THREADS, WARP};
 
 use super::Grid;
 use crate::Result;
@@ -185,7 +185,11 @@ fn choose_block(size: [i64; 3], max_threads: u32) -> [u32; 3] {
     if size[1..] == [1, 1] {
         return [threads, 1, 1];
     }
-    let take = |axis: usize, most: u32| (size[axis].min(1024) as u32).next_power_of_two().min(most);
+    let take = |axis: usize, most: u32| {
+        (size[axis].min(MAX_THREADS.into()) as u32)
+            .next_power_of_two()
+            .min(most)
+    };
     let x = take(0, WARP.min(threads));
     let y = take(1, threads / x);
     let z = take(2, (threads / (x * y)).min(MAX_BLOCK[2]));
