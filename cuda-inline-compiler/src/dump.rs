@@ -14,13 +14,18 @@ pub fn dump(request: &Request, artifact: &Artifact) {
     dump_outcome(request, None, Ok(artifact));
 }
 
+/// The folder that [`dump`] writes to, if any.
+pub fn dump_dir() -> Option<PathBuf> {
+    env_path("CUDA_INLINE_DUMP_DIR")
+}
+
 pub(crate) fn dump_outcome(
     request: &Request,
     driver: Option<Version>,
     outcome: Result<&Artifact, &Error>,
 ) {
     static WARNED: AtomicBool = AtomicBool::new(false);
-    let Some(root) = env_path("CUDA_INLINE_DUMP_DIR") else {
+    let Some(root) = dump_dir() else {
         return;
     };
     let dir = root.join(folder_name(request));

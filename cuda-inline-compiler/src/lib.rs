@@ -51,7 +51,7 @@ pub use compile::compile;
 pub use cuda_inline_model::block::{Define, LinkedFile};
 pub use cuda_inline_model::{Arch, Version};
 pub use diagnostic::{Cause, Diagnostic, Note, NoteKind, Severity, ptx_file};
-pub use dump::dump;
+pub use dump::{dump, dump_dir};
 pub use error::Error;
 pub use fixed_block::FixedBlock;
 pub use folders::setup_dir;

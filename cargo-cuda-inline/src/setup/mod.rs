@@ -11,9 +11,9 @@ use cuda_inline_model::chips;
 use cuda_inline_model::toolkits::NEWEST;
 use pip::Pip;
 use staging::Staging;
+use std::fs;
 use std::io::Write;
 use std::path::{self, Path, PathBuf};
-use std::{env, fs};
 
 /// The last release for CUDA 12 drivers, and for GPUs before Turing.
 const LAST_OF_12: Version = Version::new(12, 9);
@@ -71,7 +71,7 @@ fn find_suitable(wanted: Option<Version>, driver: Option<&Driver>) -> Result<Opt
         let (arch, driver) = targets(driver)[0];
         let chosen = Toolkit::choose(arch, driver);
         // Nothing that we install would be used in place of a pinned toolkit.
-        match is_pinned() {
+        match Toolkit::is_pinned() {
             true => Some(chosen?),
             false => chosen.ok().filter(|toolkit| is_complete(toolkit)),
         }
@@ -141,10 +141,6 @@ fn default_version(driver: Option<&Driver>) -> Version {
     } else {
         NEWEST
     }
-}
-
-fn is_pinned() -> bool {
-    env::var_os("CUDA_INLINE_TOOLKIT").is_some_and(|value| !value.is_empty())
 }
 
 fn is_vacant(dir: &Path) -> bool {

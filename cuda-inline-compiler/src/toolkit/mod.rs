@@ -63,6 +63,11 @@ impl Toolkit {
         search::toolkits().collect()
     }
 
+    /// Whether the user has named the one toolkit to use.
+    pub fn is_pinned() -> bool {
+        places::is_pinned()
+    }
+
     /// The CUDA version of its NVRTC.
     pub fn version(&self) -> Version {
         self.version

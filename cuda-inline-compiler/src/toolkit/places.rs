@@ -38,11 +38,7 @@ const FINDERS: &[(&str, Finder)] = &[
 /// All the places, lazily.
 pub(super) fn all() -> impl Iterator<Item = Place> + Send {
     const ONLY_PINNED: &[(&str, Finder)] = &[(PINNED, pinned)];
-    let finders = if env_path(PINNED).is_some() {
-        ONLY_PINNED
-    } else {
-        FINDERS
-    };
+    let finders = if is_pinned() { ONLY_PINNED } else { FINDERS };
     let mut seen = Vec::new();
     let places = finders
         .iter()
@@ -68,6 +64,10 @@ fn pinned() -> Vec<PathBuf> {
         );
     }
     roots
+}
+
+pub(super) fn is_pinned() -> bool {
+    env_path(PINNED).is_some()
 }
 
 fn variable(name: &str) -> Vec<PathBuf> {

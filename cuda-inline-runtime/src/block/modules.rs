@@ -78,7 +78,7 @@ impl BlockState {
         report::event(format_args!(
             "{label}{variant}: using the embedded cubin for {arch}"
         ));
-        if std::env::var_os("CUDA_INLINE_DUMP_DIR").is_some() {
+        if compiler::dump_dir().is_some() {
             compiler::dump(&Request::of(block, &plan, arch), &artifact);
         }
         self.admit(artifact, Origin::Embedded, Duration::ZERO, plan, purpose)
