@@ -2,7 +2,7 @@
 //!
 //! The structs are this crate's. The kernels are in a macro, so that they stand in whatever crate calls it.
 
-#[path = "../common/random.rs"]
+#[path = "../../cuda-inline-syntax/tests/read/random.rs"]
 mod random;
 
 use std::path::PathBuf;

@@ -16,7 +16,7 @@ mod generate;
 mod macros;
 mod nvcc;
 mod ours;
-#[path = "../common/random.rs"]
+#[path = "../../cuda-inline-syntax/tests/read/random.rs"]
 mod random;
 mod verdict;
 

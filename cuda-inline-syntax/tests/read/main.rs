@@ -8,6 +8,7 @@ mod host_code;
 mod nvrtc;
 mod preprocessor;
 mod properties;
+mod random;
 mod support;
 mod targets;
 mod templates;

@@ -3,8 +3,15 @@
 use cuda_inline_syntax::{Input, Type, Unit};
 
 use crate::nvrtc::confirm;
-use crate::support::{Random, input, read};
+use crate::random::Random;
+use crate::support::{input, read};
 use crate::{declarations, host_code, preprocessor, templates};
+
+impl Random {
+    fn one_in(&mut self, odds: usize) -> bool {
+        self.below(odds) == 0
+    }
+}
 
 const SCALARS: [&str; 16] = [
     "char",

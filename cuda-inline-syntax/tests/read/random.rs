@@ -1,4 +1,4 @@
-//! Seeded choices, for the tests that generate programs.
+//! Seeded choices, for the tests that generate programs. The root package uses this file too.
 
 /// SplitMix64, so that a seed gives the same program on any machine.
 pub struct Random(pub u64);
@@ -11,7 +11,7 @@ impl Random {
         ((mixed ^ (mixed >> 31)) % bound as u64) as usize
     }
 
-    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len())]
+    pub fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len())].clone()
     }
 }
