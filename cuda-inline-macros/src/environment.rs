@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use cuda_inline_compiler::{Arch, Cache, hex};
-use cuda_inline_model::block::Block;
+use cuda_inline_model::block::{Block, EXPORT_DIR, EXPORT_EXTENSION};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
@@ -13,8 +13,6 @@ use crate::report::Report;
 
 const CHECK: &str = "CUDA_INLINE_CHECK";
 const EMBED: &str = "CUDA_INLINE_EMBED";
-/// Internal: where `cargo cuda-inline` wants a copy of each block.
-const EXPORT_DIR: &str = "CUDA_INLINE_EXPORT_DIR";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Check {
@@ -88,7 +86,8 @@ pub fn export(block: &Block, report: &mut Report) {
     };
     let dir = PathBuf::from(dir).join(package);
     let bytes = block.encode();
-    let path = dir.join(hex(&cuda_inline_compiler::sha256(&[&bytes])) + ".block");
+    let name = hex(&cuda_inline_compiler::sha256(&[&bytes]));
+    let path = dir.join(name).with_extension(EXPORT_EXTENSION);
     if let Err(error) = fs::create_dir_all(&dir).and_then(|()| fs::write(&path, bytes)) {
         report.error(
             Span::call_site(),

@@ -3,7 +3,14 @@
 //! Two such types may have one name, and each block chooses what to call those that it imports. So
 //! until a block is known, a type is spelled in a namespace that is its own.
 
+use std::fmt::Display;
+
 const NAMESPACE: &str = "::__shared_";
+
+/// An array's spelling. It goes through an alias in the prelude, so that a name or `*` can follow it.
+pub fn array(element: &str, length: impl Display) -> String {
+    format!("::__cuda_inline::__array<{element}, {length}>")
+}
 
 /// The spelling of the type with this identity.
 pub fn spelling(id: &str, name: &str) -> String {

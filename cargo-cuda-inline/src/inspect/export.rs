@@ -5,7 +5,7 @@
 //! tracks the variable, so a new folder makes it expand again just the crates that hold blocks.
 
 use anyhow::{Context, Result, ensure};
-use cuda_inline_model::block::Block;
+use cuda_inline_model::block::{Block, EXPORT_DIR, EXPORT_EXTENSION};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -83,7 +83,7 @@ pub fn blocks(options: &CargoOptions) -> Result<Vec<Block>> {
     let mut blocks = Vec::new();
     for file in folders.flatten() {
         let path = file?.path();
-        if path.extension().is_some_and(|it| it == "block") {
+        if path.extension().is_some_and(|it| it == EXPORT_EXTENSION) {
             blocks.push(read(&path)?);
         }
     }
@@ -127,7 +127,7 @@ impl CargoOptions {
             .check()
             .arg("--target-dir")
             .arg(target.join("cuda-inline"))
-            .env("CUDA_INLINE_EXPORT_DIR", to)
+            .env(EXPORT_DIR, to)
             .env("CUDA_INLINE_CHECK", "off")
             .env_remove("CUDA_INLINE_EMBED")
             .stdout(io::stderr())

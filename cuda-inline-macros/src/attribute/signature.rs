@@ -159,7 +159,7 @@ impl Signature {
             Type::Array(array) => {
                 let element = self.spell(&array.elem, known)?;
                 let length = self.length(&array.len, known)?;
-                return Ok(format!("::__cuda_inline::__array<{element}, {length}>"));
+                return Ok(cuda_inline_model::shared::array(&element, length));
             }
             Type::Ptr(_) => "use `Ptr<T>`, or a slice",
             Type::Reference(_) | Type::Slice(_) => "flatten it into one `&[T]`, or use `&[Ptr<T>]`",

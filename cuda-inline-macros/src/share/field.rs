@@ -66,7 +66,7 @@ impl FieldType {
         let rust = quote!([#element; #count]);
         self.shape.layers.insert(0, Some(length));
         FieldType {
-            spelling: format!("::__cuda_inline::__array<{}, {length}>", self.spelling),
+            spelling: shared::array(&self.spelling, length),
             outline: quote!(&::cuda_inline::__private::Outline::Array(#count, #outline)),
             info: quote!(::cuda_inline::__private::TypeInfo::array::<#rust>(#info)),
             layout: (self.layout)

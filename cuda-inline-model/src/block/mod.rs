@@ -15,6 +15,12 @@ pub use text::{
 use crate::wire::Wire;
 use crate::{Arch, wire_structs};
 
+/// The variable by which `cargo cuda-inline` tells the macros where to write a copy of each block.
+pub const EXPORT_DIR: &str = "CUDA_INLINE_EXPORT_DIR";
+
+/// The extension of such a copy.
+pub const EXPORT_EXTENSION: &str = "block";
+
 wire_structs! {
     /// Everything that is needed to compile any kernel of a block.
     #[derive(Clone, Debug, Default)]

@@ -125,7 +125,7 @@ impl TypeInfo {
     /// Describes a field of type `T`, an array of `element`.
     pub fn array<T>(element: TypeInfo) -> TypeInfo {
         let length = size_of::<T>() / element.size.max(1);
-        let spelling = format!("::__cuda_inline::__array<{}, {length}>", element.spelling);
+        let spelling = cuda_inline_model::shared::array(&element.spelling, length);
         TypeInfo::new::<T>(&spelling, Contents::Array(Box::new(element)))
     }
 

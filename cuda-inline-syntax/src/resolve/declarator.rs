@@ -152,7 +152,7 @@ impl Resolver<'_> {
         };
         let name = self.spell(&element);
         let length = self.spell_tokens(length, context);
-        let spelling = format!("::__cuda_inline::__array<{name}, ({length})>");
+        let spelling = cuda_inline_model::shared::array(&name, format_args!("({length})"));
         let decays_as = Type::array(element, 0).into();
         self.memory.qualified.insert(spelling.clone(), decays_as);
         Type::Unknown { spelling, reason }

@@ -1,6 +1,6 @@
 //! Types as C++ text that means the same anywhere.
 
-use cuda_inline_model::{Abi, integers};
+use cuda_inline_model::{Abi, integers, shared};
 
 use super::{Binding, Context, Qualified, Resolver};
 use crate::model::{Naming, ScopeId, TemplateParameterDeclaration};
@@ -57,10 +57,7 @@ impl Resolver<'_> {
 
     fn spell_array(&mut self, element: &Type, length: &Argument, qualifiers: Qualifiers) -> String {
         let length = self.spell_binding(&self.binding_of(length), None);
-        format!(
-            "::__cuda_inline::__array<{}, {length}>",
-            self.spell_with(element, qualifiers)
-        )
+        shared::array(&self.spell_with(element, qualifiers), length)
     }
 
     /// A scope, ready for `::name` to follow.
