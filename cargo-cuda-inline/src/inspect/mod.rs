@@ -67,7 +67,7 @@ pub fn show(options: &ShowOptions, code: Code, out: &mut dyn Write) -> Result<()
         }
 
         let text = match code {
-            Code::Ptx => artifact.ptx,
+            Code::Ptx => artifact.ptx.clone(),
             Code::Sass => sass::disassemble(&artifact.cubin, arch)?,
         };
         let signature = kernel.signature(&entry.instance);
@@ -75,7 +75,7 @@ pub fn show(options: &ShowOptions, code: Code, out: &mut dyn Write) -> Result<()
         match code {
             _ if options.raw => out.write_all(text.as_bytes())?,
             Code::Ptx => ptx::annotate(&text, &mut Listing::new(block, out))?,
-            Code::Sass => sass::annotate(&text, &mut Listing::new(block, out))?,
+            Code::Sass => sass::annotate(&text, &artifact.ptx, &mut Listing::new(block, out))?,
         }
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use super::listing::Listing;
 use anyhow::{Context, Result, ensure};
-use cuda_inline_compiler::{Arch, Toolkit, restore_names};
+use cuda_inline_compiler::{Arch, Toolkit, ptx_file, restore_names};
 use std::env::consts::EXE_SUFFIX;
 use std::path::PathBuf;
 use std::process::Command;
@@ -66,10 +66,12 @@ pub fn disassemble(cubin: &[u8], arch: Arch) -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
-pub fn annotate(sass: &str, listing: &mut Listing) -> io::Result<()> {
+/// `ptx` is what the code was assembled from.
+pub fn annotate(sass: &str, ptx: &str, listing: &mut Listing) -> io::Result<()> {
+    let paths = Vec::from_iter(ptx.lines().filter_map(ptx_file).map(|(_, path)| path));
     for line in sass.lines() {
         if let Some((path, number)) = position(line) {
-            listing.move_to(&restore_names(path), number);
+            listing.move_to(&real_path(path, &paths), number);
         } else if let Some(word) = line.split_whitespace().next()
             && !BOOKKEEPING.contains(&word)
             && !word.starts_with("//---")
@@ -78,6 +80,20 @@ pub fn annotate(sass: &str, listing: &mut Listing) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+/// The one of `paths` that nvdisasm prints as `printed`.
+///
+/// The assembler keeps PTX's escapes. But it makes a `/` of the last backslash, whether that is
+/// Windows' separator or starts the escape of a non-ASCII letter.
+fn real_path(printed: &str, paths: &[String]) -> String {
+    let (before, after) = printed.rsplit_once('/').unwrap_or_default();
+    let mut readings = ["/", r"\\", r"\"].into_iter().filter_map(|last| {
+        let directive = restore_names(&format!(".file 0 \"{before}{last}{after}\"\n"));
+        Some(ptx_file(directive.trim_end())?.1)
+    });
+    let known = readings.find(|it| paths.contains(it));
+    known.unwrap_or_else(|| restore_names(printed))
 }
 
 /// `//## File "PATH", line NUMBER`

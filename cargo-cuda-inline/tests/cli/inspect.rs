@@ -23,7 +23,7 @@ static PACKAGE: LazyLock<PathBuf> = LazyLock::new(|| {
             &fs::read_to_string(workspace.join("Cargo.lock")).unwrap(),
         ),
         ("src/lib.rs", include_str!("fixture/lib.rs")),
-        ("kernels/count.cu", include_str!("fixture/count.cu")),
+        ("kernels/zähler.cu", include_str!("fixture/count.cu")),
         ("examples/demo.rs", include_str!("fixture/example.rs")),
     ] {
         let path = package.join(path);
@@ -136,7 +136,7 @@ fn ptx_has_each_source_line_above_its_code() {
     );
 
     let ptx = machine.inspect(&["ptx", "count"]).succeeds();
-    assert_has(&ptx, &["kernels/count.cu:4  atomicAdd(&total, n);"]);
+    assert_has(&ptx, &["kernels/zähler.cu:4  atomicAdd(&total, n);"]);
     assert_has(
         &machine.inspect(&["ptx", "hopper", "--raw"]).succeeds(),
         &[".target sm_90a", ".loc"],
@@ -177,6 +177,9 @@ fn sass_has_each_source_line_above_its_code() {
         .succeeds();
     assert_has(&sass, &["// src/lib.rs:6  if (i < n)"]);
     assert_has(&code_of(&sass, "y[i] += a * x[i];"), &["FFMA"]);
+
+    let sass = Machine::new().inspect(&["sass", "count"]).succeeds();
+    assert_has(&sass, &["// kernels/zähler.cu:4  atomicAdd(&total, n);"]);
 }
 
 #[test]
