@@ -15,14 +15,14 @@ mod weights;
 
 use std::time::Instant;
 
-use common::{Outcome, Tolerance, check, gpu, random, size};
+use common::{Outcome, Stream, Tolerance, check, gpu, random, size};
 use config::{BATCH, CONTEXT, Config};
 use cuda_inline::{Result, f16};
 use model::{Decoder, Tokens};
 use weights::Weights;
 
 const PROMPT_LENGTH: usize = 4;
-/// So many steps are compared with the reference, for the first and the last sequence.
+/// The reference is slow, so the timed model is compared for so many steps of two sequences.
 const CHECKED_STEPS: usize = PROMPT_LENGTH + 2;
 
 fn prompt(config: &Config) -> Vec<Tokens> {
@@ -43,17 +43,28 @@ fn check_logits(
     weights: &Weights<Vec<f16>>,
     tokens: &[Tokens],
     logits: &[Vec<f32>],
+    sequences: impl IntoIterator<Item = usize>,
 ) -> Outcome {
-    for sequence in [0, BATCH - 1] {
+    let (mut found, mut expected) = (Vec::new(), Vec::new());
+    for sequence in sequences {
         let read = Vec::from_iter(tokens[..logits.len()].iter().map(|it| it[sequence]));
         let own = logits
             .iter()
             .flat_map(|it| it.chunks(config.vocabulary).nth(sequence));
-        let expected = reference::logits(config, weights, &read).concat();
-        let tolerance = Tolerance::Absolute(0.02, "halves in the products; a logit is about 1");
-        check(&Vec::from_iter(own).concat(), &expected, tolerance)?;
+        found.extend(own.flatten().copied());
+        expected.extend(reference::logits(config, weights, &read).concat());
     }
-    Ok(())
+    let tolerance = Tolerance::Absolute(0.02, "halves in the products; a logit is about 1");
+    check(&found, &expected, tolerance)
+}
+
+/// Compares every logit of every sequence, in a model small enough for that.
+fn check_tiny_model(stream: &Stream, steps: usize) -> Outcome {
+    let config = Config::TINY;
+    let weights = Weights::seeded(&config);
+    let mut decoder = Decoder::new(stream, config, weights.upload(stream)?, &prompt(&config))?;
+    let logits = decode(&mut decoder, steps)?;
+    check_logits(&config, &weights, &decoder.tokens()?, &logits, 0..BATCH)
 }
 
 fn main() -> Outcome {
@@ -78,7 +89,8 @@ fn main() -> Outcome {
     let tokens = decoder.tokens()?;
     let rate = (steps * BATCH) as f64 / start.elapsed().as_secs_f64();
     println!("then came {rate:.0} tokens a second, in {BATCH} sequences");
-    check_logits(&config, &weights, &tokens, &logits)
+    check_logits(&config, &weights, &tokens, &logits, [0, BATCH - 1])?;
+    check_tiny_model(&stream, size(2, CONTEXT - 1))
 }
 
 #[cfg(test)]
@@ -106,6 +118,12 @@ mod tests {
         Ok(drawn
             .map(|(logits, &token)| (logits.to_vec(), token as usize))
             .collect())
+    }
+
+    #[test]
+    fn every_logit_is_right_for_more_positions_than_a_warp_has_threads() -> Outcome {
+        cuda_inline::use_virtual_gpu()?;
+        check_tiny_model(&gpu()?.context().new_stream()?, 36)
     }
 
     #[test]

@@ -20,6 +20,7 @@ pub struct Config {
     pub hidden: usize,
     pub vocabulary: usize,
     pub layers: usize,
+    /// The heads divide `width` evenly, and each gets an even number of its elements.
     pub heads: usize,
     pub rotary_base: f32,
     pub epsilon: f32,

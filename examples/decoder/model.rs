@@ -43,13 +43,24 @@ struct State {
 }
 
 impl Decoder {
-    /// The weights must be for this `config`, and the prompt's tokens within its vocabulary.
+    /// The weights must be for this `config`.
     pub fn new(
         stream: &Stream,
         config: Config,
         weights: Weights<Halves>,
         prompt: &[Tokens],
     ) -> Result<Decoder> {
+        let has_whole_pairs = config.heads > 0 && config.width.is_multiple_of(2 * config.heads);
+        assert!(
+            has_whole_pairs,
+            "`width` must be a multiple of twice `heads`"
+        );
+        let is_token = |&it: &i32| (0..config.vocabulary as i32).contains(&it);
+        assert!(
+            (1..CONTEXT).contains(&prompt.len()) && prompt.as_flattened().iter().all(is_token),
+            "the prompt must have 1 to {} tokens, from the vocabulary",
+            CONTEXT - 1
+        );
         let mut state = State::new(stream, config, weights, prompt)?;
         preload_all(
             stream.context(),
