@@ -11,6 +11,7 @@ use cudarc::driver::sys::{CUevent, CUresult};
 use cudarc::driver::{CudaStream, DriverError};
 
 use crate::Result;
+use crate::base::device::stand_in;
 use crate::base::{Cause, driver, error};
 use crate::buffer::{Memory, is_shared_with_host, unrecorded_event};
 use crate::module::Module;
@@ -44,6 +45,9 @@ pub(crate) struct Uses {
     pub borrowed: BTreeSet<u64>,
     /// Whether one of those was allocated during the capture, and so on another stream.
     pub borrows_newer_buffer: bool,
+    /// Whether the closure also ran work on one of those, outside the graph. Only the virtual GPU
+    /// can tell.
+    pub leaves_work_out: bool,
     /// Each module, with the name of a kernel from it.
     pub modules: Vec<(Arc<Module>, String)>,
 }
@@ -70,9 +74,12 @@ impl Capture {
     /// Runs `launches`, which must not unwind, with this as the thread's capture.
     pub fn during<T>(self, launches: impl FnOnce() -> T) -> (T, Uses) {
         CAPTURE.set(Some(self));
+        stand_in::begin_watch();
         let result = error::in_capture(launches);
         let uses = CAPTURE.take().map(|capture| capture.uses);
-        (result, uses.unwrap_or_default())
+        let mut uses = uses.unwrap_or_default();
+        uses.leaves_work_out = stand_in::end_watch(&uses.borrowed);
+        (result, uses)
     }
 }
 

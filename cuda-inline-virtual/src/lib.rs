@@ -29,6 +29,7 @@ mod stream;
 mod thread;
 mod work;
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use api::claim_failure;
@@ -38,6 +39,7 @@ use driver::Driver;
 pub use failure::{Failure, Fault};
 pub use library::Obstacle;
 pub use thread::Checks;
+use thread::ThreadId;
 
 /// Takes the driver's place in this process, for good. Later calls do nothing.
 ///
@@ -71,6 +73,22 @@ pub fn describe(kernel: CUkernel, description: Description) {
 /// Tells the size of a buffer's elements, by which one that a kernel forgot differs from padding.
 pub fn describe_buffer(address: u64, len: usize, element_bytes: usize) {
     tell(|driver| (driver.machine.heap).note_elements(address, len, element_bytes));
+}
+
+/// Starts to note what this thread's work touches. Captured work does not run, and so touches nothing.
+pub fn begin_watch() {
+    tell(|driver| drop((driver.machine.watched).insert(ThreadId::current(), BTreeSet::new())));
+}
+
+/// Whether this thread's work since [`begin_watch`] touched an allocation that holds one of these.
+pub fn end_watch(addresses: &BTreeSet<u64>) -> bool {
+    let mut has_touched = false;
+    tell(|Driver { machine, .. }| {
+        let touched = machine.watched.remove(&ThreadId::current());
+        let mut allocations = addresses.iter().filter_map(|&it| machine.heap.holding(it));
+        has_touched = touched.is_some_and(|all| allocations.any(|it| all.contains(&it.base)));
+    });
+    has_touched
 }
 
 /// In a callback this does nothing, and the driver call that it prepares for is refused.

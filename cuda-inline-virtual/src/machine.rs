@@ -1,6 +1,7 @@
 //! Runs launches, copies, fills and frees, and judges each against the work before it.
 
 use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use cuda_inline_emulator::{self as emulator, Argument, Footprint};
@@ -11,7 +12,7 @@ use crate::heap::{Allocation, Heap};
 use crate::order::{Access, Clock, Order, Touch};
 use crate::padding::first_beyond_padding;
 use crate::report::{self, Doer, Done, Place, Run};
-use crate::thread::Checks;
+use crate::thread::{Checks, ThreadId};
 use crate::work::{End, Fill, Launch, Transfer};
 
 /// What the host gets for unwritten bytes that might be padding: a NaN or -1, where 0 would pass
@@ -25,6 +26,8 @@ pub(crate) struct Machine {
     pub order: Order<Done>,
     /// What kernels have printed during the present call.
     pub printed: String,
+    /// For each thread that is being watched, the allocations that its work has touched.
+    pub watched: BTreeMap<ThreadId, BTreeSet<u64>>,
 }
 
 /// Where the next piece of work goes, and what it comes after.
@@ -191,6 +194,9 @@ impl Machine {
     }
 
     fn judge(&mut self, turn: &mut Turn, done: &Arc<Done>, touches: Vec<Touch>) -> Result {
+        if let Some(touched) = self.watched.get_mut(&ThreadId::current()) {
+            touched.extend(touches.iter().map(|it| it.allocation));
+        }
         let Some(conflict) = self.order.add(&mut turn.clock, done, touches) else {
             return Ok(());
         };

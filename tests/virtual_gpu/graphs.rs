@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use cuda_inline::FaultKind::*;
 use cuda_inline::cudarc::driver::sys::{CUgraphInstantiate_flags, CUstreamCaptureMode};
-use cuda_inline::cudarc::driver::{CudaContext, CudaGraph, CudaStream};
+use cuda_inline::cudarc::driver::{CudaContext, CudaGraph, CudaSlice, CudaStream};
 use cuda_inline::{Graph, Ptr, Result};
 
 use crate::{COPY_LINE, STORE_LINE, assert_reports, copy, new_stream, one, store, turn};
@@ -37,6 +37,46 @@ fn a_replay_reports_a_buffer_that_is_gone() -> Result<()> {
         &["kernel `copy`, in a graph", COPY_LINE],
     );
     assert_eq!(stream.clone_dtoh(&out)?, [7]);
+    Ok(())
+}
+
+#[test]
+fn a_replay_reports_a_dropped_argument() -> Result<()> {
+    let _turn = turn();
+    let stream = new_stream();
+    let mut x = stream.alloc_zeros::<i32>(1)?;
+    let graph = Graph::capture(&stream, || unsafe { store().launch(one(), (&mut x, 0, 7)) })?;
+    unsafe { graph.launch() }?;
+    drop(x);
+    assert_reports(unsafe { graph.launch() }, UseAfterFree, &["dropped"]);
+    Ok(())
+}
+
+#[test]
+fn a_capture_refuses_work_that_ran_on_another_stream() -> Result<()> {
+    let _turn = turn();
+    let (captured, other) = (new_stream(), new_stream());
+    let (mut x, mut out) = (other.clone_htod(&[7, 8])?, other.clone_htod(&[9])?);
+    let mut unrelated = other.clone_htod(&[1, 2])?;
+    let mut capture = |first: &mut dyn FnMut(&mut CudaSlice<i32>) -> Result<()>| {
+        Graph::capture_with(&captured, || {
+            first(&mut x)?;
+            unsafe { copy().launch(one(), (&x.slice(1..), &mut out)) }
+        })
+    };
+    for refused in [
+        capture(&mut |x| Ok(other.memset_zeros(x)?)),
+        capture(&mut |x| Ok(other.memcpy_dtod(&unrelated, x)?)),
+        capture(&mut |x| Ok(other.memcpy_htod(&[3, 4], x)?)),
+        capture(&mut |x| Ok(other.clone_dtoh(x).map(drop)?)),
+    ] {
+        let message = refused.unwrap_err().to_string();
+        assert!(message.contains("no replay would repeat it"), "{message}");
+    }
+    capture(&mut |_| Ok(other.memset_zeros(&mut unrelated)?))?;
+    let (graph, ()) = capture(&mut |x| Ok(captured.memset_zeros(x)?))?;
+    unsafe { graph.launch() }?;
+    assert_eq!(other.clone_dtoh(&out)?, [0]);
     Ok(())
 }
 

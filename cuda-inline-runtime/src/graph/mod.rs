@@ -75,6 +75,9 @@ impl Graph {
     /// launches, and libraries such as cuBLAS. A buffer that is allocated inside and kept is filled
     /// anew by each replay. If `work` fails or panics, the stream stays usable.
     ///
+    /// A call to cudarc on any *other* stream runs at once, and is not recorded. Only the virtual GPU
+    /// can see that mistake, and refuses the capture if the call used a buffer of its launches.
+    ///
     /// cudarc's event tracking is off in the stream's context until the capture ends. Another
     /// thread's launches stay ordered, and return only once they have run.
     pub fn capture_with<T, E: From<Error>>(

@@ -120,6 +120,9 @@ impl Recorder<'_> {
         if uses.borrows_newer_buffer {
             return Err(Cause::AllocatedElsewhereInCapture.into());
         }
+        if self.scrutiny == Scrutiny::Strict && uses.leaves_work_out {
+            return Err(Cause::RanElsewhereInCapture.into());
+        }
         Ok(())
     }
 

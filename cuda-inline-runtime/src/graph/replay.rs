@@ -123,7 +123,7 @@ impl Replay {
         unsafe {
             for (_, extension) in events() {
                 extension.set(Extension::before_wait(extension.get().event));
-                driver::wait(stream, extension.get().event)?;
+                driver::wait(stream, extension.get().event).map_err(Error::of_replay_wait)?;
             }
             self.start(graph, stream)?;
             for (_, extension) in events().filter(|it| it.0.is_extended) {

@@ -1,5 +1,7 @@
 //! `stand_in.rs` in a build without the virtual GPU.
 
+use std::collections::BTreeSet;
+
 use cudarc::driver::sys::{CUkernel, CUresult};
 
 use super::FaultKind;
@@ -25,6 +27,12 @@ pub fn with_checks<T>(_allows_races: bool, _: Option<u64>, launch: impl FnOnce()
 #[cfg(feature = "tuner")]
 pub fn with_unwritten_bytes<T>(copy: impl FnOnce() -> T) -> T {
     copy()
+}
+
+pub fn begin_watch() {}
+
+pub fn end_watch(_addresses: &BTreeSet<u64>) -> bool {
+    false
 }
 
 pub fn report(_: CUresult) -> Option<(FaultKind, String)> {

@@ -1,5 +1,6 @@
 //! What the runtime tells the virtual GPU and asks of it, beyond the driver's own functions.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::Ordering;
 
 use cuda_inline_virtual::{self as stand_in, Checks, Description, Fault};
@@ -57,6 +58,18 @@ pub fn with_unwritten_bytes<T>(copy: impl FnOnce() -> T) -> T {
         ..Checks::default()
     };
     checks.during(copy)
+}
+
+/// Starts to note the memory that this thread's work touches, which no real driver can tell.
+pub fn begin_watch() {
+    if IS_VIRTUAL.load(Ordering::Relaxed) {
+        stand_in::begin_watch();
+    }
+}
+
+/// Whether that work is known to have touched a buffer at one of these addresses.
+pub fn end_watch(addresses: &BTreeSet<u64>) -> bool {
+    IS_VIRTUAL.load(Ordering::Relaxed) && stand_in::end_watch(addresses)
 }
 
 /// The report behind a code that a call has just returned, unless a GPU would have refused it too.

@@ -143,6 +143,10 @@ causes! {
             "a buffer was allocated inside the capture, but on another stream, so no replay would clear or \
              fill it. `x.clone()` and `x.stream()` use the stream of `x`; allocate on the captured stream, \
              or before the capture";
+        RanElsewhereInCapture =>
+            "a copy, memset or launch inside the capture used one of the graph's buffers, but on another \
+             stream, so it ran at once and no replay would repeat it. `x.stream()` is the stream of `x`; \
+             queue the work on the captured stream, or before the capture";
         UnpinnedCopyInCapture =>
             "the capture has a copy to or from the host's ordinary memory, which may be gone when a replay \
              uses it; copy between replays, or use the slice of a `PinnedHostSlice`. With candle, run the \

@@ -133,6 +133,19 @@ impl Error {
         Error::Emulation { kind, message }
     }
 
+    /// For a replay's wait on the event of a buffer, which lives only as long as the buffer does.
+    #[cold]
+    pub(crate) fn of_replay_wait(error: DriverError) -> Error {
+        let converted = Error::from(error);
+        if error.0 != CUresult::CUDA_ERROR_INVALID_HANDLE || !device::is_virtual() {
+            return converted;
+        }
+        let message = "a graph was replayed after one of its buffers had been dropped; a graph \
+                       borrows nothing, so keep its buffers for as long as you replay it";
+        let (kind, message) = (FaultKind::UseAfterFree, message.to_owned());
+        Error::Emulation { kind, message }
+    }
+
     /// A fault that is known to come from the launch just made.
     pub(crate) fn own_fault(error: DriverError) -> Error {
         let message = format!(
